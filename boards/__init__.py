@@ -1,0 +1,1 @@
+"""One TOML file of facts and default wiring for each board."""

@@ -1,0 +1,38 @@
+"""Reinforcement learning in integers, for microcontrollers.
+
+Names load on first use, so a board holds only the modules that its program needs.
+"""
+
+_HOMES = {
+    "Box": "spaces",
+    "Discrete": "spaces",
+    "ServoSteps": "spaces",
+    "Sarsa": "agents.sarsa",
+    "Task": "task",
+    "Parameter": "parameters",
+    "Fault": "errors",
+    "Refusal": "errors",
+    "Robot": "robot",
+    "Analog": "parts",
+    "Button": "parts",
+    "Buzzer": "parts",
+    "Encoder": "parts",
+    "Motor": "parts",
+    "Servo": "parts",
+    "Switch": "parts",
+}
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def load(module: str, name: str) -> "Any":
+    """Import one name from a module of this package."""
+    return getattr(__import__("learnling." + module, None, None, (name,)), name)
+
+
+def __getattr__(name: str) -> "Any":
+    if name not in _HOMES:
+        raise AttributeError(name)
+    return load(_HOMES[name], name)

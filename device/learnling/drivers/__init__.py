@@ -1,0 +1,64 @@
+"""One driver for each kind of part: the only code that touches `machine`."""
+
+from learnling.native import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing import Any, Protocol
+
+    from machine import ADC, PWM, Pin
+
+    class Machine(Protocol):
+        """The `machine` module, or a simulator's stand-in."""
+
+        Pin: "type[Pin]"
+        PWM: "type[PWM]"
+        ADC: "type[ADC]"
+
+    class Clock(Protocol):
+        """The `time` module, or a simulator's stand-in."""
+
+        def sleep_ms(self, ms: int) -> None: ...
+        def sleep_us(self, us: int) -> None: ...
+        def ticks_us(self) -> int: ...
+        def ticks_add(self, ticks: int, delta: int) -> int: ...
+        def ticks_diff(self, later: int, earlier: int) -> int: ...
+
+
+class Driver:
+    def __init__(self, machine: "Machine", part: "Any", wiring: "dict[str, Any]") -> None:
+        self.machine = machine
+        self.part = part
+        self.wiring = wiring
+        self.pwms: list[PWM] = []
+        self.outputs: list[int] = []
+
+    def open(self) -> None:
+        raise NotImplementedError
+
+    def write(self, value: int) -> None:
+        """Inputs ignore this."""
+
+    def read(self) -> int:
+        return 0
+
+    def close(self) -> None:
+        # PWM outlives the program, and deinit alone can freeze a pin high.
+        while self.pwms:
+            self.pwms[-1].duty_u16(0)
+            self.pwms.pop().deinit()
+        while self.outputs:
+            self.low(self.outputs[-1])
+            self.outputs.pop()
+
+    def low(self, number: int) -> "Pin":
+        return self.machine.Pin(number, self.machine.Pin.OUT, value=0)
+
+    def output(self, key: str) -> "Pin":
+        self.outputs.append(self.wiring[key])
+        return self.low(self.wiring[key])
+
+    def pwm(self, key: str, frequency: int) -> "PWM":
+        # An ESP32 starts at half duty unless it is told otherwise.
+        pwm = self.machine.PWM(self.output(key), freq=frequency, duty_u16=0)
+        self.pwms.append(pwm)
+        return pwm

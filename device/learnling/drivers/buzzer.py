@@ -1,0 +1,12 @@
+from learnling.drivers import Driver
+
+
+class BuzzerDriver(Driver):
+    def open(self) -> None:
+        self.tone = self.pwm("pin", 2000)
+
+    def write(self, value: int) -> None:
+        self.tone.duty_u16(32768 if value else 0)
+
+
+DRIVER = BuzzerDriver

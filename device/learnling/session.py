@@ -1,0 +1,81 @@
+"""The loop between a task and an agent. Every target runs this one."""
+
+from learnling.agent import Agent
+from learnling.fixed import clamp
+from learnling.native import const
+from learnling.task import Task
+
+# Marks tell a simulator or a profiler where the loop is. A real board ignores them.
+RESETTING = const(1)
+STARTED = const(2)  # the reset is done, and the agent is about to think
+REWARDED = const(3)  # with the reward: a step is done, and the agent is about to think
+CHOSEN = const(4)  # the agent has finished
+OVER = const(5)  # with 1 for a true end, 0 for the step limit
+
+_LARGEST_REWARD = const(32767)
+_LARGEST_TOTAL = const(1000000000)
+
+
+class Session:
+    def __init__(self, task: Task, agent: Agent) -> None:
+        self.task = task
+        self.agent = agent
+        self.step_limit = task.step_limit
+        self.calibrated = False
+        self.underway = False  # a continuing task needs no reset while this holds
+        self.episodes = 0
+        self.steps = 0
+        self.total = 0
+
+    def interrupt(self) -> None:
+        """Note that the robot has stopped, so the next episode starts a new run."""
+        self.calibrated = False
+        self.underway = False
+
+    def begin(self, learning: bool) -> None:
+        task = self.task
+        agent = self.agent
+        task.io.mark(RESETTING, 0)
+        if not self.calibrated:
+            task.calibrate()
+            self.calibrated = True
+        carry_on = self.underway and learning == agent.learning
+        if not self.underway:
+            task.ended = False
+            task.reset()
+        agent.learning = learning
+        self.steps = 0
+        self.total = 0
+        task.io.mark(STARTED, 0)
+        if not carry_on:
+            self.action = agent.start(task.observation)
+        task.io.mark(CHOSEN, 0)
+
+    def advance(self) -> bool:
+        """Take one step, and say whether the episode goes on."""
+        task = self.task
+        agent = self.agent
+        task.doubtful = False
+        reward = clamp(task.step(self.action), -_LARGEST_REWARD, _LARGEST_REWARD)
+        task.io.mark(REWARDED, reward)
+        if task.ended:
+            agent.end(reward)
+        elif task.doubtful:
+            self.action = agent.skip(task.observation)
+        else:
+            self.action = agent.step(reward, task.observation)
+        task.io.mark(CHOSEN, 0)
+        self.steps += 1
+        self.total = clamp(self.total + reward, -_LARGEST_TOTAL, _LARGEST_TOTAL)
+        if not task.ended and self.steps < self.step_limit:
+            return True
+        self.episodes += 1
+        self.underway = task.continuing and not task.ended
+        task.io.mark(OVER, 1 if task.ended else 0)
+        return False
+
+    def run_episode(self, learning: bool, step_limit: int) -> None:
+        self.step_limit = step_limit
+        self.begin(learning)
+        while self.advance():
+            pass

@@ -1,0 +1,83 @@
+"""What a robot is to learn: its parts, observations and actions, and a reset and a step."""
+
+from learnling.buffers import shorts
+from learnling.native import TYPE_CHECKING
+from learnling.parameters import Tunable
+from learnling.parts import FULL_SCALE, Analog, Part
+from learnling.rng import Random
+from learnling.spaces import Box, Discrete
+
+if TYPE_CHECKING:
+    from typing import Any, Protocol, TypeAlias
+
+    from learnling.agent import Action
+
+    # For each part's name, its pins and ranges: {"base": {"pin": 16, "min_us": 600}}.
+    Wiring: TypeAlias = dict[str, dict[str, Any]]
+
+    class Io(Protocol):
+        """A target's hold on pins and time. Hardware is MicroPython's; the AVR has its own."""
+
+        def wait(self, ms: int) -> None: ...
+        def tick(self) -> None: ...
+        def mark(self, event: int, value: int) -> None: ...
+
+
+class Task(Tunable):
+    """Subclass this, and keep calibrate, reset and step to the integer subset.
+
+    A task touches no pin. It writes `drive`, calls wait or tick, and reads `sense`.
+    """
+
+    name = ""
+    parts: "tuple[Part, ...]" = ()
+    observations: Box
+    actions: "Box | Discrete"
+    period_ms = 100  # of one step
+    step_limit = 200  # of one episode
+    continuing = False  # it never ends: episodes only divide the log
+    balancing = False  # the aim is to put off a failure, which gives a negative reward
+
+    io: "Io"
+
+    def __init__(self, seed: int = 0, **settings: float) -> None:
+        super().__init__(**settings)
+        self.random = Random(seed, 1)
+        self.drive = shorts(len(self.parts))
+        self.sense = shorts(len(self.parts))
+        self.travel = shorts(2 * len(self.parts))  # each analog part's readings at its two ends
+        self.observation = shorts(self.observations.size)
+        self.ended = False  # step sets this when the episode is over
+        self.doubtful = False  # step sets this when a wild reading made the observation a guess
+        self.wire({})
+        self.setup()
+        self.retune()
+
+    def wire(self, wiring: "Wiring") -> None:
+        for slot, part in enumerate(self.parts):
+            if isinstance(part, Analog):
+                given = wiring.get(part.name, {})
+                self.travel[2 * slot] = round(given.get("low", part.low) * FULL_SCALE)
+                self.travel[2 * slot + 1] = round(given.get("high", part.high) * FULL_SCALE)
+
+    def setup(self) -> None:
+        """Make the task's own variables and arrays. Any Python will do here."""
+
+    def calibrate(self) -> None:
+        """Measure what the task needs to know of its robot. Runs before each run."""
+
+    def reset(self) -> None:
+        """Bring the robot to the start of an episode, and fill `observation`."""
+        raise NotImplementedError
+
+    def step(self, action: "Action") -> int:
+        """Carry out the action, fill `observation`, and return the reward."""
+        raise NotImplementedError
+
+    def wait(self, ms: int) -> None:
+        """Write `drive` to the pins, sleep, and fill `sense`."""
+        self.io.wait(ms)
+
+    def tick(self) -> None:
+        """Like wait, but wake one period after the last waking, so the rate stays steady."""
+        self.io.tick()

@@ -1,0 +1,1 @@
+"""The host side of learnling: command line, simulators, deployment and the C translator."""

@@ -1,0 +1,1 @@
+"""What a set of runs looks like to a person: summary, CSV and pictures."""

@@ -1,0 +1,37 @@
+"""The figures of some runs, as a table or as JSON."""
+
+import json
+import statistics
+
+from ..sim.run import Run
+
+
+def print_json(runs: list[Run]) -> None:
+    print(json.dumps({"runs": [run.as_json() for run in runs]}))
+
+
+def print_table(rows: list[list[str]]) -> None:
+    """Align the first column to the left and the rest to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for label, *cells in rows:
+        aligned = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
+        print("  ".join([label.ljust(widths[0]), *aligned]).rstrip())
+
+
+def figure(number: float) -> str:
+    if number == int(number) or abs(number) >= 1000:
+        return f"{number:,.0f}"
+    return f"{number:.2f}" if abs(number) >= 1 else f"{number:.3f}"
+
+
+def print_summary(title: str, runs: list[Run]) -> None:
+    first = runs[0]
+    seeds = f"seed {first.seed}" if len(runs) == 1 else f"seeds {first.seed}-{runs[-1].seed}"
+    print(f"{title}, {seeds}: {first.agent}, in {first.agent_bytes:,} bytes")
+    measures = {"mean": statistics.fmean, "median": statistics.median, "least": min, "most": max}
+    rows = [["", *measures]] if len(runs) > 1 else []
+    for name in first.results:
+        values = [run.results[name] for run in runs]
+        cells = [measure(values) for measure in measures.values()] if len(runs) > 1 else values  # type: ignore[operator]
+        rows.append(["  " + name.replace("_", " "), *map(figure, cells)])
+    print_table(rows)

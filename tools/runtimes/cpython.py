@@ -1,0 +1,25 @@
+"""The device modules, in this process."""
+
+from ..recipe import checkpoint_of
+from ..sim.chip import simulated_hardware
+from ..sim.circuit import Circuit, plain_wiring
+from . import Runtime
+
+
+class CPython(Runtime):
+    def open(self) -> None:
+        self.session = self.recipe.build()
+        wiring = plain_wiring(self.session.task)
+        self.circuit = Circuit(self.rig, wiring)
+        self.hardware = self.enter_context(
+            simulated_hardware(self.session.task, wiring, self.circuit)
+        )
+
+    def episode(self, learning: bool, step_limit: int) -> None:
+        self.session.run_episode(learning, step_limit)
+
+    def checkpoint(self) -> bytes:
+        return checkpoint_of(self.session).dump()
+
+
+RUNTIME = CPython

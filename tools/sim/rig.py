@@ -1,0 +1,103 @@
+"""A simulated robot: its physics, its score, and the order of its episodes."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from learnling.parameters import Tunable
+from learnling.task import Task
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+SERVO_DEGREES_PER_SECOND = 600
+
+
+@dataclass
+class Episode:
+    learning: bool
+    step_limit: int
+    steps: int = 0
+    total: float = 0
+    ended: bool = False  # truly, not at the step limit
+    seconds: float = 0.0  # of robot time, with the reset before it
+    notes: dict[str, float] = field(default_factory=dict)  # whatever else the rig measures
+
+    def describe(self) -> str:
+        phase = "learning" if self.learning else "evaluating"
+        return f"{phase}: {self.steps} steps, return {self.total:g}"
+
+    def as_json(self) -> dict[str, Any]:
+        phase = "learn" if self.learning else "eval"
+        row = {"phase": phase, "steps": self.steps, "return": self.total, "ended": self.ended}
+        return row | {"seconds": round(self.seconds, 3)} | self.notes
+
+
+class Rig(Tunable):
+    """Subclass this with `advance` and `read`. Its PARAMETERS are the `--rig` settings."""
+
+    learning_episodes = 50
+    evaluation_episodes = 50
+    curve = "return"  # the column that a learning curve shows
+
+    def __init__(self, task: Task, seed: int, **settings: float) -> None:
+        super().__init__(**settings)
+        self.task = task
+        self.random = random.Random(seed)
+        # What the pins ask of each output: degrees for a servo, -1 to 1 for a motor, else 0 or 1.
+        # A servo is absent until its first pulse.
+        self.inputs = {part.name: 0.0 for part in task.parts if part.kind != "servo"}
+        self.episodes: list[Episode] = []
+        self.setup()
+
+    def setup(self) -> None:
+        """Make the rig's own state."""
+
+    def advance(self, seconds: float) -> None:
+        """Let time pass, with `inputs` as they stand."""
+        raise NotImplementedError
+
+    def read(self, part: str) -> float:
+        """A share of full scale (Analog), 1 if pressed (Button), or the whole count (Encoder)."""
+        raise NotImplementedError
+
+    def schedule(self) -> Iterator[Episode]:
+        """The episodes to run. Each has been scored by the time that the next is asked for."""
+        for _ in range(self.learning_episodes):
+            yield Episode(True, self.task.step_limit)
+        for _ in range(self.evaluation_episodes):
+            yield Episode(False, self.task.step_limit)
+
+    def prepare(self, episode: Episode) -> None:
+        """The task is about to reset."""
+
+    def begin(self, episode: Episode) -> None:
+        """The task has reset, and its first step comes next."""
+
+    def score(self, episode: Episode, reward: int) -> None:
+        """A step is done. A rig that knows the truth scores that instead of the task's reward."""
+        episode.steps += 1
+        episode.total += reward
+
+    def finish(self, episode: Episode, ended: bool) -> None:
+        episode.ended = ended
+
+    def results(self) -> dict[str, float]:
+        """The figures of a whole run."""
+        learned = [episode for episode in self.episodes if episode.learning]
+        returns = [episode.total for episode in self.episodes if not episode.learning]
+        return {
+            "score": sum(returns) / max(len(returns), 1),
+            "learning_steps": sum(episode.steps for episode in learned),
+            "learning_seconds": sum(episode.seconds for episode in learned),
+        }
+
+    def draw(self, axes: "Axes") -> None:
+        """Sketch the robot as it stands. A rig that does so gets an animation."""
+
+
+def approach(position: float, target: float, reach: float) -> float:
+    """Move towards a target by at most `reach`, as a servo does."""
+    return position + max(-reach, min(reach, target - position))

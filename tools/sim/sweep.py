@@ -1,0 +1,47 @@
+"""Many seeds at once, with a progress bar."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from .run import Run
+
+Progress = Callable[[str], None]
+
+
+@contextmanager
+def progress_bar(title: str, total: int | None) -> Iterator[Progress]:
+    """Yields a function that moves the bar by one and says how things stand."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import Progress as Bar
+
+    words = [
+        TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[now]}")
+    ]
+    columns = (words[0], BarColumn(), TimeElapsedColumn(), words[1])
+    with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
+        job = bar.add_task(title, total=total, now="")
+        yield lambda now: bar.update(job, advance=1, now=now)
+
+
+def sweep(
+    title: str, seeds: range, episodes: int | None, run_seed: Callable[[int, Progress | None], Run]
+) -> list[Run]:
+    """One seed reports each of its episodes; several run in parallel and report as they finish."""
+    if len(seeds) == 1:
+        with progress_bar(title, episodes) as progress:
+            return [run_seed(seeds[0], progress)]
+    from joblib import Parallel, delayed
+
+    jobs = (delayed(run_seed)(seed, None) for seed in seeds)
+    finished: Iterable[Run] = Parallel(n_jobs=-1, return_as="generator")(jobs)
+    runs = []
+    with progress_bar(title, len(seeds)) as progress:
+        for run in finished:
+            runs.append(run)
+            progress(f"{len(runs)} of {len(seeds)} seeds")
+    return runs

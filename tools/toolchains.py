@@ -1,0 +1,40 @@
+"""The outside programs that some commands need, and how to get each."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import learnling
+from learnling.errors import Refusal
+
+DEVICE_PACKAGE = Path(learnling.__file__).parent
+
+INSTALL_LINES = {
+    "micropython": "conda install -c conda-forge micropython (or: brew install micropython)",
+    "cc": "sudo apt install gcc",
+    "avr-gcc": "sudo apt install gcc-avr avr-libc",
+    "avrdude": "sudo apt install avrdude",
+    "simavr": "sudo apt install simavr libsimavr-dev libelf-dev",
+    "node": "sudo apt install nodejs npm",
+    "npm": "sudo apt install nodejs npm",
+}
+
+
+def program(name: str) -> str:
+    path = shutil.which(name)
+    if path is None:
+        raise Refusal(f"{name} is not on PATH. Install it with: {INSTALL_LINES[name]}")
+    return path
+
+
+def start_micropython(script: Path, *arguments: str) -> "subprocess.Popen[str]":
+    """Start a script on the unix port, with the device package and the simulated chip in reach."""
+    folders = (DEVICE_PACKAGE.parent, Path(__file__).parent / "sim")
+    return subprocess.Popen(
+        [program("micropython"), str(script), *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        env=os.environ | {"MICROPYPATH": ":".join([".frozen", *map(str, folders)])},
+    )
