@@ -1,0 +1,1 @@
+"""Put a task and an agent on a MicroPython board."""

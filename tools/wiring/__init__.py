@@ -1,0 +1,1 @@
+"""Which pin of which board each part of a task is on."""
