@@ -3,13 +3,12 @@
 import re
 import tomllib
 from dataclasses import dataclass, field
-from pathlib import Path
+from importlib.resources import files
 from typing import Any
 
-import learnling_boards
 from learnling.errors import Refusal, unknown
 
-FOLDER = Path(learnling_boards.__file__).parent
+FOLDER = files("learnling_boards")
 
 # Where a board's file does not list an ability's pins, they are those of this wider one.
 WIDER = {"servo": "pwm", "tone": "pwm", "pwm": "output", "encoder": "input", "input": "output"}
@@ -29,10 +28,11 @@ class Board:
     timers: list[list[int]] = field(default_factory=list)  # pins that share a PWM frequency
     channels: list[list[int]] = field(default_factory=list)  # pins that share a PWM waveform
     most_pwms: int = 16
+    timed_servos: int = 0  # how many, on a board whose servo pulses come from interrupts, not PWM
     divider: dict[str, int] = field(default_factory=dict)  # ohms: top, sensor and bottom
     chips: list[str] = field(default_factory=list)  # as MicroPython names them, without hyphens
     architectures: list[str] = field(default_factory=list)  # as mpy-cross names them
-    build: dict[str, Any] = field(default_factory=dict)  # for the AVR's compiler and programmer
+    avr: dict[str, Any] = field(default_factory=dict)  # for the AVR's compiler and programmer
 
     def able(self, ability: str) -> list[int]:
         return self.pins[ability] if ability in self.pins else self.able(WIDER[ability])
@@ -70,7 +70,8 @@ def _facts(name: str) -> dict[str, Any]:
 
 
 def boards(family: str) -> dict[str, Board]:
-    found = (Board(path.stem, **_facts(path.stem)) for path in sorted(FOLDER.glob("*.toml")))
+    names = [file.name[:-5] for file in FOLDER.iterdir() if file.name.endswith(".toml")]
+    found = (Board(name, **_facts(name)) for name in sorted(names))
     return {board.name: board for board in found if board.family == family}
 
 

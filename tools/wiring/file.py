@@ -10,7 +10,7 @@ from learnling.parts import MAX_US, MIN_US, Analog, Part, Servo
 from ..sim.circuit import PIN_KEYS
 
 LARGEST_FILE = 1 << 16
-PULSE_LIMITS_US = (300, 3000)
+PULSE_LIMITS_US = (400, 2800)
 LEAST_TRAVEL = 0.05
 
 

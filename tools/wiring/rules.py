@@ -15,10 +15,9 @@ ABILITIES = {
     "motor": "pwm",
     "encoder": "encoder",
 }
-PULSED = ("servo", "tone", "pwm")  # each has a frequency of its own
 LACKS = {
     "servo": "cannot drive a servo",
-    "output": "is only an input",
+    "output": "cannot be an output",
     "tone": "cannot sound a buzzer",
     "analog": "has no usable ADC",
     "input": "is not an input with a pull-up",
@@ -51,9 +50,13 @@ def objection(board: Board, placed: dict[Lead, int], lead: Lead, pin: int) -> st
     for other, taken in placed.items():
         if taken == pin:
             return f"{label} is used twice: {other} is on it too"
-    if lead.ability not in PULSED:
+    if lead.ability == "servo" and 0 < board.timed_servos <= _count(placed, "servo"):
+        return f"the {board.title} drives at most {board.timed_servos} servos"
+    # Each of these has a frequency of its own.
+    by_pwm = ("tone", "pwm") if board.timed_servos else ("tone", "pwm", "servo")
+    if lead.ability not in by_pwm:
         return None
-    pulsed = {other: taken for other, taken in placed.items() if other.ability in PULSED}
+    pulsed = {other: taken for other, taken in placed.items() if other.ability in by_pwm}
     if len(pulsed) >= board.most_pwms:
         return f"the {board.title} has only {board.most_pwms} PWM channels"
     for other, taken in pulsed.items():
@@ -63,6 +66,10 @@ def objection(board: Board, placed: dict[Lead, int], lead: Lead, pin: int) -> st
         if other.ability != lead.ability and _together(board.timers, pin, taken):
             return f"{pair} share a PWM timer but need different frequencies: choose another pin"
     return None
+
+
+def _count(placed: dict[Lead, int], ability: str) -> int:
+    return sum(lead.ability == ability for lead in placed)
 
 
 def _together(groups: list[list[int]], first: int, second: int) -> bool:
