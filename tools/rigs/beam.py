@@ -1,0 +1,149 @@
+"""The ball and beam: a motor tilts a track on which a ball rolls between two bumpers."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from learnling.parameters import Parameter
+
+from ..sim.rig import Episode
+from .balancing import BalancingRig
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+GRAVITY = 9.81
+ROLLING = 5 / 7  # of a solid ball
+STOP = 0.35  # rad
+DEAD_BAND = 0.05
+SLICE_SECONDS = 0.005
+POSITION_NOISE = 0.001
+ANGLE_NOISE = 0.0035
+HALF_TRAVEL = 0.4  # of a sensor, as a share of full scale
+FLICK = 0.1  # m/s
+FLICK_STEPS = 100
+
+
+class BeamRig(BalancingRig):
+    PARAMETERS = (
+        Parameter("half_length", 0.2, 0.05, 1, "from the pivot to each bumper, in m"),
+        Parameter("speed", 1.5, 0, 10, "the beam's top speed, in rad/s"),
+        Parameter("lag", 0.08, 0.01, 1, "the motor's time constant, in s"),
+        Parameter("load", 15.0, 0, 100, "the ball's pull on the beam, in rad/s^2 for each m"),
+        Parameter("friction", 0.1, 0, 10, "drag on the ball, per s"),
+        Parameter("delay", 0, 0, 1000, "of the command, in ms"),
+        Parameter("polarity", 1, -1, 1, "-1 swaps the motor's wires, and 0 cuts them"),
+        Parameter("dropout", 0.0, 0, 1, "share of position readings that read full scale"),
+        Parameter("spikes", 0.0, 0, 1, "share that read a random place on the beam"),
+        Parameter("tilt_error", 0.0, -0.35, 0.35, "offset of the angle sensor, in rad"),
+        Parameter("wear", 0.0, 0, 1, "share of its speed that the motor loses in mid-run"),
+        Parameter("wear_at", 300, 0, 100_000, "when it does, in s of robot time"),
+        Parameter("overtime", 0, 0, 10_000, "minutes of further learning after the hold"),
+    )
+
+    def setup(self) -> None:
+        super().setup()
+        self.half_length, self.lag = self.get("half_length"), self.get("lag")
+        self.load, self.friction = self.get("load"), self.get("friction")
+        self.dropout, self.spikes = self.get("dropout"), self.get("spikes")
+        self.tilt_error, self.delay = self.get("tilt_error"), self.get("delay") / 1000
+        self.top_speed = self.get("polarity") * self.get("speed")
+        self.wear_at = self.get("wear_at") if self.get("wear") else math.inf
+        self.failures_before_wear: int | None = None
+        self.fence = min(self.task.get("fence"), self.half_length)
+        self.x = self.random.uniform(-0.5, 0.5) * self.half_length
+        self.velocity = self.angle = self.turning = self.now = 0.0
+        self.command = 0.0  # as it has reached the motor
+        self.on_the_way: deque[tuple[float, float]] = deque()  # time of arrival, and command
+
+    def advance(self, seconds: float) -> None:
+        if self.now >= self.wear_at:
+            self.top_speed *= 1 - self.get("wear")
+            self.wear_at = math.inf
+            self.failures_before_wear = self.failures()
+        self.on_the_way.append((round(self.now + self.delay, 6), self.inputs["motor"]))
+        until = round(self.now + seconds, 6)
+        while self.on_the_way and self.on_the_way[0][0] < until:
+            arrival, command = self.on_the_way.popleft()
+            self.roll_until(arrival)
+            self.command = command
+        self.roll_until(until)
+
+    def roll_until(self, time: float) -> None:
+        slices = math.ceil(round((time - self.now) / SLICE_SECONDS, 6))
+        span = (time - self.now) / max(slices, 1)
+        target = self.top_speed * self.command if abs(self.command) >= DEAD_BAND else 0.0
+        x, velocity, angle, turning = self.x, self.velocity, self.angle, self.turning
+        for _ in range(slices):
+            pull = ROLLING * (x * turning * turning - GRAVITY * math.sin(angle))
+            velocity += span * (pull - self.friction * velocity)
+            turning += span * ((target - turning) / self.lag - self.load * x * math.cos(angle))
+            x += span * velocity
+            angle += span * turning
+            if abs(angle) >= STOP:
+                angle, turning = math.copysign(STOP, angle), 0.0
+            if not -self.half_length < x < self.fence:
+                self.fallen = True
+                if abs(x) >= self.half_length:
+                    x, velocity = math.copysign(self.half_length, x), 0.0
+        self.x, self.velocity, self.angle, self.turning = x, velocity, angle, turning
+        self.now = time
+
+    def read(self, part: str) -> float:
+        if part == "angle":
+            angle = self.angle + self.tilt_error + self.random.gauss(0, ANGLE_NOISE)
+            return 0.5 + HALF_TRAVEL * angle / STOP
+        luck = self.random.random()
+        if luck < self.dropout:
+            return 1.0
+        if luck < self.dropout + self.spikes:
+            return 0.5 + HALF_TRAVEL * self.random.uniform(-1, 1)
+        x = self.x + self.random.gauss(0, POSITION_NOISE)
+        return 0.5 + HALF_TRAVEL * x / self.half_length
+
+    def position(self) -> float:
+        return self.x
+
+    def score(self, episode: Episode, reward: int) -> None:
+        super().score(episode, reward)
+        if not episode.learning and episode.steps % FLICK_STEPS == 0 and not self.fallen:
+            self.velocity += self.random.choice((-FLICK, FLICK))
+
+    def learning_trials(self) -> Iterator[Episode]:
+        yield from super().learning_trials()
+        remaining = int(self.get("overtime")) * 60_000 // self.task.period_ms
+        while remaining > 0 and self.hold() and len(self.episodes) < self.learning_episodes:
+            episode = Episode(True, min(remaining, self.task.step_limit))
+            yield episode
+            remaining -= episode.steps
+
+    def results(self) -> dict[str, float]:
+        results = super().results()
+        if self.get("overtime"):
+            results["overtime_failures"] = self.failures() - results["failed_trials"]
+        if self.get("wear"):
+            before = self.failures_before_wear
+            results["failures_after_wear"] = 0 if before is None else self.failures() - before
+        return results
+
+    def draw(self, axes: "Axes") -> None:
+        from matplotlib.patches import Circle
+
+        half = self.half_length
+        radius = half / 12
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+
+        def place(along: float, above: float) -> tuple[float, float]:
+            return along * cos - above * sin, along * sin + above * cos
+
+        end, top = half + radius, 2 * radius
+        track = [place(-end, top), place(-end, 0), place(end, 0), place(end, top)]
+        axes.fill([0, -half / 6, half / 6], [0, -half / 2, -half / 2], color="0.75")
+        axes.plot(*zip(*track, strict=True), color="C0", linewidth=4)
+        if self.fence < half:
+            post = [place(self.fence + radius, height) for height in (0, 1.5 * top)]
+            axes.plot(*zip(*post, strict=True), ":", color="C3")
+        inside = -half < self.x < self.fence
+        axes.add_patch(Circle(place(self.x, 1.2 * radius), radius, color="0.3" if inside else "C3"))
+        axes.set(xlim=(-1.25 * half, 1.25 * half), ylim=(-0.6 * half, 0.6 * half))
