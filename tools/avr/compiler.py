@@ -13,6 +13,7 @@ from .stack import worst_stack
 CHIP = "atmega328p"
 HERTZ = 16_000_000
 RAM_BYTES = 2048
+DRIVERS = Path(__file__).with_name("drivers")
 
 _FLAGS = (
     f"-mmcu={CHIP}",
@@ -59,7 +60,8 @@ def compile_firmware(sources: Sequence[Path], folder: Path) -> Image:
     """Leave firmware.elf and firmware.hex in the folder."""
     compiler = Path(program("avr-gcc"))
     elf, hex_file = folder.absolute() / "firmware.elf", folder.absolute() / "firmware.hex"
-    built = run_tool(compiler, *_FLAGS, *(source.absolute() for source in sources), "-o", elf)
+    files = [source.absolute() for source in sources]
+    built = run_tool(compiler, *_FLAGS, "-I", DRIVERS, "-I", elf.parent, *files, "-o", elf)
     run_tool(compiler.with_stem("avr-objcopy"), "-O", "ihex", elf, hex_file)
     sizes = run_tool(compiler.with_stem("avr-size"), elf).stdout.splitlines()[1]
     text, data, zeroed = map(int, sizes.split()[:3])

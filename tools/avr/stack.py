@@ -13,6 +13,14 @@ _INSTRUCTION = re.compile(
 )
 _SKIPS = ("cpse", "sbrc", "sbrs", "sbic", "sbis")
 _READ_STACK_POINTER = ("in", "r29, 0x3e")
+# The ways in which a prologue then lowers its copy, and the bytes that each count stands for.
+_FRAME_UNITS = {
+    ("sbiw", "r28"): 1,
+    ("subi", "r28"): 1,
+    ("sbci", "r29"): 256,
+    ("subi", "r29"): 256,
+    ("dec", "r29"): 256,
+}
 
 
 @dataclass(frozen=True)
@@ -82,12 +90,11 @@ def worst_stack(disassembly: str) -> int:
 def _growth(instruction: Instruction, code: dict[int, Instruction]) -> int:
     """The bytes that an instruction claims. A frame's release is ignored, which errs safely."""
     if (instruction.name, instruction.operands) == _READ_STACK_POINTER:
-        low = code[instruction.following]
-        if low.name == "sbiw" and low.operands.startswith("r28"):
-            return low.constant
-        if low.name == "subi" and low.operands.startswith("r28"):
-            high = code[low.following]
-            return low.constant + (256 * high.constant if high.name == "sbci" else 0)
+        frame, change = 0, code[instruction.following]
+        while unit := _FRAME_UNITS.get((change.name, change.operands[:3])):
+            frame += unit * (1 if change.name == "dec" else change.constant)
+            change = code[change.following]
+        return frame
     if (instruction.name, instruction.operands) == ("rcall", ".+0"):
         return RETURN_ADDRESS  # the compiler's short way to make a frame of two bytes
     return {"push": 1, "pop": -1}.get(instruction.name, 0)

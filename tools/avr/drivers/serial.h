@@ -5,6 +5,8 @@
 #include <avr/interrupt.h>
 #include <avr/io.h>
 
+#include "clock.h"
+
 #define BAUD 115200UL
 #define INBOX_BYTES 32 /* a whole line, which may come while the agent thinks */
 #define OUTBOX_BYTES 16
@@ -24,6 +26,7 @@ ISR(USART_RX_vect)
     }
     inbox[put % INBOX_BYTES] = byte;
     inbox_put = put + 1;
+    stirred = true;
 }
 
 ISR(USART_UDRE_vect)
@@ -34,6 +37,7 @@ ISR(USART_UDRE_vect)
     if (taken == outbox_put)
         UCSR0B &= ~_BV(UDRIE0);
     outbox_taken = taken;
+    stirred = true;
 }
 
 static inline void port_open(void)

@@ -1,0 +1,72 @@
+/* Servo pulses on any pins: each of the SERVO_PINS has its own share of the 20 ms frame. */
+#ifndef SERVO_H
+#define SERVO_H
+
+#include <avr/pgmspace.h>
+#include <util/atomic.h>
+
+#include "clock.h"
+#include "pins.h"
+
+static const uint8_t servo_pins[] PROGMEM = {SERVO_PINS};
+
+#define SERVO_STAGGER_MS 200 /* servos that start together can brown the board out */
+#define SERVOS sizeof servo_pins
+#define SERVO_SHARE ((uint16_t)(20 * TICKS_PER_MS / SERVOS))
+/* The interrupt comes this early and waits for the edge, so other interrupts cause no jitter. */
+#define SERVO_LEAD (20 * TICKS_PER_US)
+
+static volatile uint16_t servo_widths[SERVOS]; /* in ticks; 0 sends no pulse */
+static uint16_t servo_began;                   /* the tick at which this servo's share begins */
+static uint16_t servo_pulse;                   /* the width of the pulse under way, or 0 */
+static uint8_t servo_turn;
+
+ISR(TIMER1_COMPA_vect)
+{
+    uint8_t pin = pgm_read_byte(&servo_pins[servo_turn]);
+    volatile uint8_t *port = &PIN_REGISTER(PORT, pin);
+    uint8_t mask = PIN_MASK(pin);
+    uint16_t edge = servo_began + servo_pulse;
+    servo_pulse = servo_pulse ? 0 : servo_widths[servo_turn];
+    uint8_t levels = servo_pulse ? *port | mask : *port & ~mask;
+    while ((int16_t)(TCNT1 - edge) < 0) {
+    }
+    *port = levels;
+    if (!servo_pulse) {
+        servo_began += SERVO_SHARE;
+        servo_turn = servo_turn == SERVOS - 1 ? 0 : servo_turn + 1;
+    }
+    OCR1A = COMPARE(servo_began + servo_pulse - SERVO_LEAD);
+}
+
+static inline void servos_open(void)
+{
+    OCR1A = COMPARE(-SERVO_LEAD);
+    TIMSK1 |= _BV(OCIE1A);
+}
+
+static inline void servo_set(uint8_t servo, uint16_t width_us)
+{
+    ATOMIC_BLOCK(ATOMIC_RESTORESTATE)
+    {
+        servo_widths[servo] = width_us * TICKS_PER_US;
+    }
+}
+
+/* A pulse that has begun keeps its width: a cut one would jerk the servo. */
+INLINE void servo_close(uint8_t servo, uint8_t pin)
+{
+    servo_set(servo, 0);
+    PIN_REGISTER(DDR, pin) |= PIN_MASK(pin);
+}
+
+INLINE void servo_write(uint8_t servo, int16_t angle, int16_t low, int16_t high, int16_t min_us,
+                        int16_t max_us)
+{
+    uint16_t span = (uint16_t)high - low;
+    uint16_t turned = angle < low ? 0 : angle > high ? span : (uint16_t)angle - low;
+    uint32_t weighted = (uint32_t)(span - turned) * min_us + (uint32_t)turned * max_us;
+    servo_set(servo, (weighted + span / 2) / span);
+}
+
+#endif
