@@ -1,0 +1,62 @@
+"""What this board is to run: the choices of `learnling deploy`, or after mip, the defaults."""
+
+import json
+import sys
+
+from learnling import load
+from learnling.assembly import assemble
+from learnling.errors import Refusal
+from learnling.native import TYPE_CHECKING
+from learnling.tasks import task_class
+
+if TYPE_CHECKING:
+    from typing import Any
+
+    from learnling.session import Session
+    from learnling.task import Task, Wiring
+
+_FOLDER = __file__[: __file__.rfind("deployed")]
+INITIAL = _FOLDER + "initial.ckpt"  # from --load, for a robot that has saved nothing yet
+
+
+def deployed(
+    task: "str | type[Task] | None",
+    agent: "str | None",
+    seed: int,
+    wiring: "Wiring | None",
+    settings: "dict[str, float]",
+) -> "tuple[Session, Wiring]":
+    """Whatever is given overrides what was deployed."""
+    setup = _read("setup.json")
+    task = task or setup.get("task", "arm")
+    try:
+        if setup.get("class") and task == setup["task"]:
+            task = load("user_task", setup["class"])
+        task_type = task_class(task) if isinstance(task, str) else task
+        if task_type.name != setup.get("task"):
+            # MicroPython ends the machine's name with that of the chip.
+            chip = getattr(sys.implementation, "_machine", "").split(" ")[-1].replace("-", "")
+            setup = {"wiring": _read("wiring.json").get(chip, {}).get(task_type.name, {})}
+        chosen = setup.get("task_settings", {})
+        if agent in (None, setup.get("agent")):
+            agent = setup.get("agent")
+            chosen.update(setup.get("agent_settings", {}))
+        chosen.update(settings)
+        session = assemble(task_type, agent or "auto", seed, chosen)
+    except ImportError as error:
+        raise Refusal(f"{error}: learnling deploy copies only one task and one agent")  # noqa: B904
+    pins = setup["wiring"]
+    for part in task_type.parts:
+        pins.setdefault(part.name, {}).update((wiring or {}).get(part.name, {}))
+        if not pins[part.name]:
+            raise Refusal(f"no pins are known for {part.name}: use learnling deploy")
+    return session, pins
+
+
+def _read(name: str) -> "dict[str, Any]":
+    try:
+        with open(_FOLDER + name) as file:
+            found: dict[str, Any] = json.load(file)
+            return found
+    except OSError:
+        return {}

@@ -1,0 +1,106 @@
+"""learnling deploy: copy a task and an agent to a MicroPython board."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from learnling.errors import Refusal
+
+from .. import options
+from ..deploy.bundle import MAIN, START_UP, bundle
+from ..deploy.install import STAGING, ShelfCall, apply_changes, plan_changes
+from ..deploy.port import add_port, find_port
+from ..deploy.remote import connect
+from ..deploy.shelf import Shelf
+from ..recipe import Recipe
+from ..wiring.board import Board, board_named
+from ..wiring.plan import add_wiring, leads, plan_wiring
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_task(parser)
+    parser.add_argument(
+        "--board",
+        metavar="NAME",
+        help="pico, pico2, esp32, esp32-s3 or esp32-c3; default: ask the board",
+    )
+    place = parser.add_mutually_exclusive_group()
+    add_port(place)
+    place.add_argument("--to", type=Path, metavar="DIR", help="write the board's files to a folder")
+    options.add_agent(parser)
+    add_wiring(parser)
+    parser.add_argument("--start", action="store_true", help="go on learning at every power-up")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    recipe = Recipe.from_arguments(arguments)
+    task = recipe.build().task
+    board = board_named(arguments.board, "micropython") if arguments.board else None
+    if board:
+        plan_wiring(board, task, arguments.wiring)  # before the board's program is stopped
+    if not arguments.to:
+        port = find_port(arguments.port)
+        with connect(port) as remote:
+            firmware = remote.firmware()
+            board = firmware.check(board)
+            report = install(arguments, recipe, board, firmware.architecture, remote.shelf)
+            remote.restart()
+        report |= {"to": port, "firmware": str(firmware)}
+    elif board:
+        arguments.to.mkdir(parents=True, exist_ok=True)
+        folder = Shelf(f"{arguments.to.as_posix()}/", STAGING)
+
+        def shelf(method: str, *given: object) -> Any:
+            return getattr(folder, method)(*given)
+
+        report = install(arguments, recipe, board, board.architectures[0], shelf)
+        report["to"] = str(arguments.to)
+    else:
+        raise Refusal("--to needs --board, since there is no board to ask")
+    print(json.dumps(report) if arguments.json else describe(report, arguments))
+
+
+def install(
+    arguments: argparse.Namespace, recipe: Recipe, board: Board, architecture: str, shelf: ShelfCall
+) -> dict[str, Any]:
+    session = recipe.build()
+    wiring = plan_wiring(board, session.task, arguments.wiring)
+    files = bundle(recipe, wiring, architecture) | ({MAIN: START_UP} if arguments.start else {})
+    changes = plan_changes(shelf, files)
+    apply_changes(shelf, changes)
+    return {
+        "task": session.task.name,
+        "agent": session.agent.name,
+        "board": board.name,
+        "architecture": architecture,
+        "pins": {str(lead): board.label(pin) for lead, pin in leads(session.task, wiring).items()},
+        "files": sorted(files),
+        "bytes": sum(map(len, files.values())),
+        "written": sorted(changes.written),
+        "removed": changes.removed,
+        "set_aside": changes.set_aside,
+    }
+
+
+def describe(report: dict[str, Any], arguments: argparse.Namespace) -> str:
+    lines = [
+        "Deployed {task} with {agent} for {board} ({architecture}) to {to}".format(**report),
+        f"{len(report['files'])} files, {report['bytes']:,} bytes; {len(report['written'])} copied",
+        *(f"  {lead:16} {label}" for lead, label in report["pins"].items()),
+        *(
+            f"{old} differed from ours, so it is kept as {new}"
+            for old, new in report["set_aside"].items()
+        ),
+    ]
+    if arguments.load:
+        lines.append(
+            "Weights saved on the board come before --load. `learnling push` replaces them."
+        )
+    if arguments.start:
+        lines.append("Learning starts 5 seconds after each power-up.")
+    else:
+        lines.append(
+            "At the REPL (run mpremote): from learnling import Robot; robot = Robot(); robot.learn()"
+        )
+    return "\n".join(lines)
