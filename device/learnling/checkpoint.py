@@ -3,15 +3,15 @@
 import struct
 
 from learnling.agent import Agent
-from learnling.crc import Crc
-from learnling.errors import Refusal
+from learnling.crc import CRC_BYTES, Crc, checksum
 from learnling.native import const
 
+MAGIC = b"LLC"
 VERSION = const(1)
+HEADER = "<3sB14sH4sH"  # magic, version, label, period in ms, layout sum, count of weights
 HEADER_BYTES = const(26)
-_HEADER = "<3sB7s7sH4sH"  # magic, version, task, agent, period in ms, layout sum, count of weights
 _VERSION_AT = const(3)
-_CRC_BYTES = const(4)
+_COUNT_AT = const(24)
 
 # What verification can find.
 SOUND = const(0)
@@ -22,28 +22,25 @@ NOT_A_CHECKPOINT = const(4)
 
 
 class Checkpoint:
-    """One agent's weights as bytes. Call rewind, then emit, verify or absorb `size` times."""
+    """One agent's weights as bytes. Call rewind, then emit, verify or absorb byte by byte."""
 
     def __init__(self, agent: Agent, task_name: str, period_ms: int) -> None:
         self.agent = agent
         self.crc = Crc()
+        label = agent.name + " " + task_name
         numbers = agent.observations.layout() + agent.actions.layout() + agent.layout()
-        for byte in " ".join(
-            [task_name, agent.name] + [str(number) for number in numbers]
-        ).encode():
-            self.crc.add(byte)
-        layout = bytes(self.crc.byte(index) for index in range(_CRC_BYTES))
-        names = task_name.encode(), agent.name.encode()
+        layout = checksum((label, period_ms) + numbers)
         count = len(agent.weights)
         self.header = struct.pack(
-            _HEADER, b"LLC", VERSION, names[0], names[1], period_ms, layout, count
+            HEADER, MAGIC, VERSION, label.encode(), min(period_ms, 65535), layout, count
         )
         self.crc_at = HEADER_BYTES + 2 * count
-        self.size = self.crc_at + _CRC_BYTES
+        self.size = self.crc_at + CRC_BYTES
         self.rewind()
 
     def rewind(self) -> None:
         self.position = 0
+        self.count = 0  # of weights, as the header under verification states it
         self.finding = SOUND
         self.crc.clear()
 
@@ -59,23 +56,29 @@ class Checkpoint:
         self.crc.add(byte)
         return byte
 
-    def verify(self, byte: int) -> None:
-        """Check the next byte, changing no weight. The result is in `finding`."""
+    def verify(self, byte: int) -> bool:
+        """Check the next byte, changing no weight, and say whether more are needed.
+
+        The result is in `finding`. A foreign header is read to its own end, since damage can
+        make a header look foreign.
+        """
         position = self.position
         self.position += 1
-        finding = SOUND
-        if position >= self.crc_at:
-            if position >= self.size or byte != self.crc.byte(position - self.crc_at):
-                finding = DAMAGED
-        else:
-            self.crc.add(byte)
         if position < HEADER_BYTES and byte != self.header[position]:
-            if position < _VERSION_AT:
-                finding = NOT_A_CHECKPOINT
-            else:
-                finding = NEWER if position == _VERSION_AT and byte > VERSION else FOREIGN
-        if self.finding == SOUND:
-            self.finding = finding
+            if position <= _VERSION_AT:
+                newer = position == _VERSION_AT and byte > VERSION
+                self.finding = NEWER if newer else NOT_A_CHECKPOINT
+                return False
+            self.finding = FOREIGN
+        if _COUNT_AT <= position < HEADER_BYTES:
+            self.count |= byte << 8 * (position & 1)
+        past = position - HEADER_BYTES - 2 * self.count
+        if past < 0:
+            self.crc.add(byte)
+        elif past >= CRC_BYTES or byte != self.crc.byte(past):
+            self.finding = DAMAGED
+            return False
+        return past < CRC_BYTES - 1
 
     def absorb(self, byte: int) -> None:
         """Take in the next byte of a checkpoint that has been verified."""
@@ -94,25 +97,9 @@ class Checkpoint:
 
     def load(self, data: bytes, source: str) -> None:
         """Replace the weights, or refuse and leave them as they are."""
-        self.rewind()
-        for byte in data[: self.size + 1]:
-            self.verify(byte)
-        if self.finding == NOT_A_CHECKPOINT:
-            raise Refusal(f"{source} is not a learnling checkpoint")
-        if self.finding == NEWER:
-            raise Refusal(f"{source} is from a newer learnling: upgrade to open it")
-        if self.finding == FOREIGN and len(data) >= HEADER_BYTES:
-            theirs, ours = _describe(data), _describe(self.header)
-            detail = "another layout of " + ours if theirs == ours else f"{theirs}, not {ours}"
-            raise Refusal(f"{source} is foreign: it is for {detail}")
-        if self.finding or len(data) != self.size:
-            raise Refusal(f"{source} is damaged: its length or checksum is wrong")
+        from learnling.inspection import require_match
+
+        require_match(data, self.header, source)
         self.rewind()
         for byte in data:
             self.absorb(byte)
-
-
-def _describe(data: bytes) -> str:
-    _, _, task, agent, period_ms, _, count = struct.unpack_from(_HEADER, data)
-    task, agent = (repr(name.rstrip(b"\0"))[2:-1] for name in (task, agent))
-    return f"{agent} on {task} ({count} weights, {period_ms} ms a step)"

@@ -1,7 +1,12 @@
 """CRC-32 as in zlib, kept in two halves because a board's small integers have 31 bits."""
 
 from learnling.buffers import fill, words
-from learnling.native import micropython, ptr16
+from learnling.native import TYPE_CHECKING, const, micropython, ptr16
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+CRC_BYTES = const(4)
 
 
 class Crc:
@@ -30,3 +35,15 @@ class Crc:
     def byte(self, index: int) -> int:
         """One of the sum's four bytes, lowest first."""
         return (self.halves[index >> 1] >> 8 * (index & 1) & 255) ^ 255
+
+
+def crc_of(data: "Iterable[int]") -> bytes:
+    crc = Crc()
+    for byte in data:
+        crc.add(byte)
+    return bytes(crc.byte(index) for index in range(CRC_BYTES))
+
+
+def checksum(items: "Iterable[object]") -> bytes:
+    """The CRC of some names and integers, written out with a space between each two."""
+    return crc_of(" ".join(str(item) for item in items).encode())

@@ -5,10 +5,16 @@ from learnling.native import TYPE_CHECKING, const
 from learnling.task import Task
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from learnling.drivers import Clock, Driver, Machine
     from learnling.task import Wiring
 
 _STAGGER_MS = const(200)  # servos that start together can brown the board out
+_GUARD_US = const(3000)  # no poll starts this close to a deadline
+_NAP_MS = const(10)  # between polls that find nothing to do
+_LONGEST_MS = const(60000)  # well within the span of the tick counter
+_TRIES = const(3)
 
 
 class Hardware:
@@ -21,6 +27,8 @@ class Hardware:
             load("drivers." + part.kind, "DRIVER")(machine, part, wiring[part.name])
             for part in task.parts
         ]
+        self.poll: Callable[[], bool] | None = None  # fills idle time; true if it has more to do
+        self.started = False
         self.woke = 0
         self.overruns = 0
         task.wire(wiring)
@@ -43,16 +51,18 @@ class Hardware:
             self.drivers[slot].open()
             if part.kind == "servo":
                 self.drivers[slot].write(drive[slot])
-                self.clock.sleep_ms(_STAGGER_MS)
+                self.sleep(_STAGGER_MS)
             else:
                 drive[slot] = 0
+        self.started = True
         self.woke = self.clock.ticks_us()
 
     def stop(self) -> None:
+        self.started = False
         interruption = None
         for driver in self.drivers:
             # A second Ctrl-C, or one driver's error, must not leave any output on.
-            for _ in range(3):
+            for _ in range(_TRIES):
                 try:
                     driver.close()
                     break
@@ -61,26 +71,53 @@ class Hardware:
         if interruption:
             raise interruption
 
+    def rest(self, ms: int) -> None:
+        """Sleep with all but the servos off. The next wait or tick turns them on again."""
+        if self.started:
+            for slot in range(len(self.drivers)):
+                if self.task.parts[slot].kind != "servo":
+                    self.drivers[slot].write(0)
+        self.sleep(ms)
+
     def wait(self, ms: int) -> None:
         self.write()
-        self.clock.sleep_ms(ms)
-        self.woke = self.clock.ticks_us()
+        self.sleep(ms)
         self.read()
 
     def tick(self) -> None:
+        if self.task.period_ms > _LONGEST_MS:
+            self.wait(self.task.period_ms)
+            return
         clock = self.clock
         self.write()
         due = clock.ticks_add(self.woke, 1000 * self.task.period_ms)
         now = clock.ticks_us()
-        remaining = clock.ticks_diff(due, now)
-        if remaining < 0:
+        if clock.ticks_diff(due, now) < 0:
             # Catching up would shorten the next periods too, so the beat restarts from here.
             self.overruns += 1
             due = now
-        else:
+        self.sleep_until(due)
+        self.read()
+
+    def sleep(self, ms: int) -> None:
+        clock = self.clock
+        while ms > 0:
+            self.sleep_until(clock.ticks_add(clock.ticks_us(), 1000 * min(ms, _LONGEST_MS)))
+            ms -= _LONGEST_MS
+        self.woke = clock.ticks_us()
+
+    def sleep_until(self, due: int) -> None:
+        clock = self.clock
+        remaining = clock.ticks_diff(due, clock.ticks_us())
+        while self.poll and remaining > _GUARD_US:
+            if not self.poll():
+                # Unlike sleep_us, this idles the processor and lets Ctrl-C in.
+                remaining = clock.ticks_diff(due, clock.ticks_us())
+                clock.sleep_ms(max(0, min(_NAP_MS, remaining // 1000 - 1)))
+            remaining = clock.ticks_diff(due, clock.ticks_us())
+        if remaining > 0:
             clock.sleep_us(remaining)
         self.woke = due
-        self.read()
 
     def mark(self, event: int, value: int) -> None:
         """Simulators override this to follow the session."""

@@ -23,6 +23,8 @@ class Session:
         self.step_limit = task.step_limit
         self.calibrated = False
         self.underway = False  # a continuing task needs no reset while this holds
+        self.learning = True
+        self.frozen = False  # the weights are being copied out, so they must not change
         self.episodes = 0
         self.steps = 0
         self.total = 0
@@ -39,6 +41,8 @@ class Session:
         if not self.calibrated:
             task.calibrate()
             self.calibrated = True
+        self.learning = learning
+        learning = learning and not self.frozen
         carry_on = self.underway and learning == agent.learning
         if not self.underway:
             task.ended = False
@@ -57,9 +61,16 @@ class Session:
         agent = self.agent
         task.doubtful = False
         reward = clamp(task.step(self.action), -_LARGEST_REWARD, _LARGEST_REWARD)
+        # After a frozen spell the agent's traces are stale, so it learns nothing from this step.
+        thawed = self.learning and not self.frozen and not agent.learning
+        if self.frozen:
+            agent.learning = False
         task.io.mark(REWARDED, reward)
         if task.ended:
             agent.end(reward)
+        elif thawed:
+            agent.learning = True
+            self.action = agent.start(task.observation)
         elif task.doubtful:
             self.action = agent.skip(task.observation)
         else:

@@ -42,13 +42,17 @@ class Driver:
         return 0
 
     def close(self) -> None:
-        # PWM outlives the program, and deinit alone can freeze a pin high.
-        while self.pwms:
-            self.pwms[-1].duty_u16(0)
-            self.pwms.pop().deinit()
-        while self.outputs:
-            self.low(self.outputs[-1])
-            self.outputs.pop()
+        # PWM outlives the program. On a Pico, deinit stops both pins of a slice wherever they
+        # stand, so every duty goes to 0 first, and the pins are driven low whatever happens.
+        try:
+            for pwm in self.pwms:
+                pwm.duty_u16(0)
+            while self.pwms:
+                self.pwms.pop().deinit()
+        finally:
+            for number in self.outputs:
+                self.low(number)
+        self.outputs.clear()
 
     def low(self, number: int) -> "Pin":
         return self.machine.Pin(number, self.machine.Pin.OUT, value=0)

@@ -1,3 +1,5 @@
+import sys
+
 from learnling.drivers import Driver
 from learnling.native import TYPE_CHECKING
 
@@ -16,8 +18,13 @@ class EncoderDriver(Driver):
         self.count = 0
         self.reported = 0
         self.phase = self.read_phase()
+        edges = pin.IRQ_RISING | pin.IRQ_FALLING
         for signal in self.inputs:
-            signal.irq(self.on_edge, pin.IRQ_RISING | pin.IRQ_FALLING)
+            # A soft interrupt waits for a kernel to end, and can miss edges. An ESP32 has no other.
+            if sys.platform == "esp32":
+                signal.irq(self.on_edge, edges)
+            else:
+                signal.irq(self.on_edge, edges, hard=True)
 
     def read_phase(self) -> int:
         b = self.inputs[1].value()

@@ -1,0 +1,105 @@
+"""Sends the protocol's phrases a byte at a time, so that it needs no buffer and never waits."""
+
+from learnling import phrases
+from learnling.buffers import octets
+from learnling.native import TYPE_CHECKING, const
+from learnling.runner import PULL, Runner
+
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    class Port(Protocol):
+        def read(self) -> int:
+            """The next byte, or -1 if none has come."""
+
+        def room(self) -> int:
+            """Above 0 if a write would not wait."""
+
+        def write(self, byte: int) -> None: ...
+
+
+_DIGITS = b"0123456789abcdef"
+_MINUS = const(45)
+_POINT = const(46)
+_ROW = const(16)  # bytes of a checkpoint in one line
+
+
+class Speaker:
+    def __init__(self, runner: Runner, port: "Port") -> None:
+        self.runner = runner
+        self.port = port
+        self.text, self.starts = phrases.compose(runner.store.tuning)
+        self.stack = octets(12)  # the characters of a number, last first
+        self.hush()
+
+    def hush(self) -> None:
+        self.at = 0
+        self.stop = 0
+        self.depth = 0
+
+    def say(self, phrase: int) -> None:
+        self.at = self.starts[phrase]
+        self.stop = self.starts[phrase + 1]
+
+    def busy(self) -> bool:
+        return self.at < self.stop
+
+    def speak(self) -> bool:
+        """Take one small step through the phrase, unless the port is full."""
+        if self.port.room() <= 0:
+            return False
+        byte = self.text[self.at]
+        if self.depth:
+            self.depth -= 1
+            self.port.write(self.stack[self.depth])
+        elif byte == phrases.FIELD:
+            self.push_field(self.text[self.at + 1])
+            self.at += 2
+        elif byte == phrases.HEX:
+            self.push_octet()
+        else:
+            self.port.write(byte)
+            self.at += 1
+        return True
+
+    def push(self, byte: int) -> None:
+        self.stack[self.depth] = byte
+        self.depth += 1
+
+    def push_field(self, field: int) -> None:
+        runner = self.runner
+        tuning = runner.store.tuning
+        if field < phrases.EPISODES_FIELD:
+            self.push_number(runner.report[field], 1)
+        elif field == phrases.EPISODES_FIELD:
+            self.push_number(runner.session.episodes, 1)
+        else:
+            index = field - phrases.SETTING_FIELD
+            self.push_number(tuning.value(index), tuning.units[index])
+
+    def push_number(self, value: int, unit: int) -> None:
+        """value / unit as a decimal, without trailing zeros."""
+        rest = abs(value)
+        while rest or unit:
+            digit = rest % 10
+            rest //= 10
+            if unit == 1 and self.depth:
+                self.push(_POINT)
+            if digit or self.depth or unit <= 1:
+                self.push(_DIGITS[digit])
+            unit //= 10
+        if value < 0:
+            self.push(_MINUS)
+
+    def push_octet(self) -> None:
+        runner = self.runner
+        checkpoint = runner.store.checkpoint
+        if runner.job != PULL:  # it stalled, and a save may have the checkpoint by now
+            self.at += 1
+            return
+        runner.stalled_ms = 0
+        byte = checkpoint.emit()
+        self.push(_DIGITS[byte & 15])
+        self.push(_DIGITS[byte >> 4])
+        if checkpoint.position % _ROW == 0 or checkpoint.position == checkpoint.size:
+            self.at += 1

@@ -1,0 +1,44 @@
+"""The settings of a task and its agent, as one numbered list."""
+
+from learnling.crc import checksum
+from learnling.session import Session
+
+
+class Tuning:
+    """The first `count` settings can change while the robot runs. The rest are fixed."""
+
+    def __init__(self, session: Session) -> None:
+        self.task = session.task
+        self.agent = session.agent
+        self.of_task = len(self.task.PARAMETERS)
+        every = self.task.PARAMETERS + self.agent.PARAMETERS
+        self.places = tuple(sorted(range(len(every)), key=lambda at: (every[at].fixed, at)))
+        self.parameters = tuple(every[place] for place in self.places)
+        self.count = sum(not parameter.fixed for parameter in every)
+        self.units = tuple(parameter.unit for parameter in self.parameters)
+        self.lows = tuple(parameter.low for parameter in self.parameters)
+        self.highs = tuple(parameter.high for parameter in self.parameters)
+        # Saved values apply only over the settings that they were tuned from, so that a new
+        # --set is not undone by an old save.
+        self.signature = checksum(
+            f"{parameter.name} {parameter.low} {parameter.high} {self.value(index)}"
+            for index, parameter in enumerate(self.parameters)
+        )
+
+    def value(self, index: int) -> int:
+        place = self.places[index]
+        if place < self.of_task:
+            return self.task.settings[place]
+        return self.agent.settings[place - self.of_task]
+
+    def assign(self, index: int, value: int) -> None:
+        """Call retune afterwards."""
+        place = self.places[index]
+        if place < self.of_task:
+            self.task.settings[place] = value
+        else:
+            self.agent.settings[place - self.of_task] = value
+
+    def retune(self) -> None:
+        self.task.retune()
+        self.agent.retune()
