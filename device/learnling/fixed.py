@@ -33,3 +33,14 @@ def rescale(value: int, low: int, high: int, new_low: int, new_high: int) -> int
     """Map low..high onto new_low..new_high, saturating. The two spans' product is below 2**30."""
     span = high - low
     return new_low + ((clamp(value, low, high) - low) * (new_high - new_low) + (span >> 1)) // span
+
+
+def square_root(value: int) -> int:
+    """The whole part of the root of a value from 0 to 2**30 - 1."""
+    root = 0
+    bit = 1 << 14
+    while bit:
+        if (root + bit) * (root + bit) <= value:
+            root += bit
+        bit >>= 1
+    return root
