@@ -235,7 +235,7 @@ def test_the_emulated_eeprom_takes_as_long_as_a_real_one(tmp_path):
         int main(void)
         {
             for (uint8_t at = 0; at < 11; at++)
-                memory_write(at, at == 5 ? 255 : at);
+                memory_write(0, at, at == 5 ? 255 : at);
             for (;;) {}
         }
         """,

@@ -28,13 +28,7 @@ class Probe(WiredEmulator):
         self.marks = []  # cycle, event and value
         self.changes = defaultdict(list)  # for each pin, the cycle of each change
         self.states = []  # every output's duty after each change
-        score = self.on_mark
-
-        def note(event, value):
-            self.marks.append((self.cycle, event, value))
-            score(event, value)
-
-        self.on_mark = note
+        self.listeners.append(lambda *mark: self.marks.append((self.cycle, *mark)))
 
     def pin_changed(self, pin, duty):
         self.changes[pin].append(self.cycle)

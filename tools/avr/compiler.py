@@ -46,6 +46,12 @@ class Image:
     def ram_bytes(self) -> int:
         return self.data_bytes + self.stack_bytes
 
+    def address(self, variable: str) -> int:
+        """Where a C variable is in the chip's data space."""
+        listing = run_tool(Path(program("avr-gcc")).with_stem("avr-nm"), self.elf).stdout
+        places = {line.split()[-1].partition(".")[0]: line[:8] for line in listing.splitlines()}
+        return int(places[variable], 16) & 0xFFFF
+
 
 def run_tool(*command: str | Path) -> "subprocess.CompletedProcess[str]":
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")

@@ -31,6 +31,7 @@ class _State(ctypes.Structure):
         ("byte_cycles", ctypes.c_uint64),
         ("lowest_stack", ctypes.c_uint32),
         ("pc", ctypes.c_uint32),
+        ("value", ctypes.c_uint8),
         ("data", ctypes.POINTER(ctypes.c_uint8)),
         ("eeprom", ctypes.POINTER(ctypes.c_uint8)),
     )
@@ -71,12 +72,12 @@ class Emulator:
         self.eeprom_writes: list[tuple[int, int]] = []  # address and byte, in order
         self.step_cycles: list[int] = []  # of the agent, from each REWARDED to its CHOSEN
         self.start_cycles: list[int] = []  # and from each STARTED
-        self.on_mark: Callable[[int, int], None] = lambda event, value: None
+        self.listeners: list[Callable[[int, int], None]] = []  # each hears every mark
         self._last_mark = (CHOSEN, 0)
         self._outbox: deque[int] = deque()
         self._sending_at = _BOOT_CYCLES
         self._watchers: dict[int, Callable[[], None]] = {}
-        self.watch(_UDR0, lambda: self.received.append(self.data[_UDR0]))
+        self.watch(_UDR0, lambda: self.received.append(self._state.value))
         self.watch(_GPIOR0, self._marked)
         self.watch(_EECR, self._programmed)
 
@@ -146,11 +147,11 @@ class Emulator:
         self.run(seconds, lambda: b"\n" in self.received)
         return self.receive(self.received.find(b"\n") + 1)
 
-    def _word(self, address: int, signed: bool = False) -> int:
+    def word(self, address: int, signed: bool = False) -> int:
         return int.from_bytes(self.data[address : address + 2], "little", signed=signed)
 
     def _programmed(self) -> None:
-        address = self._word(_EEAR)
+        address = self.word(_EEAR)
         self.eeprom_writes.append((address, self._state.eeprom[address]))
 
     def _marked(self) -> None:
@@ -160,4 +161,5 @@ class Emulator:
             spent = self.step_cycles if before == REWARDED else self.start_cycles
             spent.append(self.cycle - then)
         self._last_mark = (event, self.cycle)
-        self.on_mark(event, self._word(_GPIOR1, signed=True))
+        for listener in self.listeners:
+            listener(event, self.word(_GPIOR1, signed=True))

@@ -23,6 +23,7 @@ typedef struct {
     uint64_t byte_cycles;
     uint32_t lowest_stack;
     uint32_t pc;
+    uint8_t value; /* of the last watched write */
     uint8_t *data;
     uint8_t *eeprom;
 
@@ -66,6 +67,7 @@ static void on_write(avr_t *avr, avr_io_addr_t address, uint8_t value, void *par
         chip->originals[io].write(avr, address, value, chip->originals[io].param);
     else
         avr->data[address] = value;
+    chip->value = value;
     if (programs_eeprom)
         chip->eeprom_ready_at = avr->cycle + avr->frequency / 1000000 * EEPROM_WRITE_US;
     if (address != EECR || programs_eeprom)

@@ -16,6 +16,7 @@ class _Header:
 
     stop: list[str] = field(default_factory=list)
     start: list[str] = field(default_factory=list)
+    rest: list[str] = field(default_factory=list)
     write: list[str] = field(default_factory=list)
     read: list[str] = field(default_factory=list)
     servos: list[int] = field(default_factory=list)
@@ -30,6 +31,7 @@ class _Header:
         self.start.append(f"{drive} = 0")
         if part.kind == "switch":
             self.stop.append(f"pin_low({pin})")
+            self.rest.append(f"pin_write({pin}, false)")
             self.write.append(f"pin_write({pin}, {drive})")
         elif part.kind == "buzzer":
             self.add_pwm(pin, "PWM_4_KHZ")
@@ -53,6 +55,7 @@ class _Header:
 
     def add_pwm(self, pin: int, speed: str) -> None:
         self.stop.append(f"pwm_close({pin})")
+        self.rest.append(f"pwm_write({pin}, 0)")
         self.start.append(f"pwm_open({pin}, {speed})")
 
     def add_motor(self, given: dict[str, Any], drive: str) -> None:
@@ -95,7 +98,7 @@ def parts_header(task: Task, wiring: "Wiring") -> str:
             f"#define ENCODER_PINS(each) {'; '.join(header.encoders)}",
             '#include "encoder.h"',
         ]
-    for name in ("stop", "start", "write", "read"):
+    for name in ("stop", "start", "rest", "write", "read"):
         body = [f"    {statement};" for statement in getattr(header, name)]
         lines += ["", f"static void parts_{name}(void)", "{", *body, "}"]
     return "\n".join(lines) + "\n"

@@ -33,7 +33,7 @@ class WiredEmulator(Emulator):
     def __init__(self, elf: Path, circuit: Circuit, eeprom: bytes = b"") -> None:
         super().__init__(elf, eeprom)
         self.circuit = circuit
-        self.on_mark = self._mark
+        self.listeners.append(self._mark)
         kinds = {pin: part.kind for pin, part in circuit.parts.items() if isinstance(pin, int)}
         self._buttons = [pin for pin in kinds if kinds[pin] == "button"]
         self._encoders = [pin for pin in kinds if kinds[pin] == "encoder"]

@@ -9,6 +9,7 @@
 
 /* One slice of background work may take this long, so none starts closer to a deadline. */
 #define SLICE_TICKS (3 * TICKS_PER_MS)
+#define PATIENCE 16
 #define LONGEST_REST_MS 60000L
 
 /* Do one slice of the work that may not delay a step, and say whether more is ready. */
@@ -18,19 +19,29 @@ static void rest(int32_t ms);
 #include "parts.h"
 
 static uint32_t woke;
-static uint16_t io_overruns;
+static uint8_t rests_without_slice;
+static volatile uint16_t io_overruns;
 
 static void rest_until(uint32_t due)
 {
     woke = due;
     clock_alarm(due + 1);
+    /* A task that never waits long enough for a slice must still hear `pause`, and still save. */
+    if (rests_without_slice == PATIENCE)
+        background();
+    else
+        rests_without_slice++;
     for (;;) {
         wdt_reset();
         int32_t left = woke - clock_now();
         if (left <= 0)
             return;
-        if (left < SLICE_TICKS || !background())
-            clock_doze();
+        if (left >= SLICE_TICKS) {
+            rests_without_slice = 0;
+            if (background())
+                continue;
+        }
+        clock_doze();
     }
 }
 
@@ -53,25 +64,32 @@ static inline void io_open(void)
 #endif
 }
 
-static inline void io_start(void)
+void io_start(void)
 {
     parts_start();
     woke = clock_now();
 }
 
-static inline void io_stop(void)
+void io_stop(void)
 {
     parts_stop();
 }
 
-static inline void io_wait(int32_t ms)
+/* Only the servos stay on. The next wait or tick brings the other outputs back. */
+void io_rest(int32_t ms)
+{
+    parts_rest();
+    rest(ms);
+}
+
+void io_wait(int32_t ms)
 {
     parts_write();
     rest(ms);
     parts_read();
 }
 
-static inline void io_tick(void)
+void io_tick(void)
 {
     parts_write();
     uint32_t now = clock_now();

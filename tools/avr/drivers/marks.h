@@ -5,7 +5,7 @@
 #include <avr/cpufunc.h>
 #include <avr/io.h>
 
-static inline void io_mark(uint8_t event, int16_t value)
+void io_mark(uint8_t event, int16_t value)
 {
     _MemoryBarrier(); /* so that no work moves across a mark and escapes its count of cycles */
     GPIOR1 = (uint8_t)value;

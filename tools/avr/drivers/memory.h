@@ -1,4 +1,4 @@
-/* The EEPROM, a byte at a time. A write goes on by itself for 3.3 ms. */
+/* The EEPROM as two slots. A write goes on by itself for 3.3 ms. */
 #ifndef MEMORY_H
 #define MEMORY_H
 
@@ -6,27 +6,82 @@
 
 #include "clock.h"
 
+#define SLOT_BYTES 512
+#define SEAL_AT 0
+#define UNSEALED 255
+/* Two slots fill the EEPROM. Every checkpoint starts with the same two letters, so the second
+   slot uses the first one's, and its own two bytes hold the stamp. */
+#define LETTERS_AT 2
+#define STAMP ((uint16_t *)(SLOT_BYTES + LETTERS_AT))
+
+static bool memory_failed;
+static uint8_t memory_expected;
+static bool memory_unchecked;
+
+/* The address register still points at the byte that was written. */
+static void memory_check(void)
+{
+    eeprom_busy_wait();
+    if (memory_unchecked) {
+        EECR |= _BV(EERE);
+        memory_failed |= EEDR != memory_expected;
+        memory_unchecked = false;
+    }
+}
+
 ISR(EE_READY_vect)
 {
     EECR &= ~_BV(EERIE);
     stirred = true;
 }
 
-static inline bool memory_ready(void)
+static uint8_t *memory_cell(uint8_t slot, uint16_t offset)
+{
+    bool shared = offset == LETTERS_AT || offset == LETTERS_AT + 1;
+    return (uint8_t *)(slot && !shared ? SLOT_BYTES + offset : offset);
+}
+
+bool memory_ready(void)
 {
     return eeprom_is_ready();
 }
 
-static inline uint8_t memory_read(uint16_t address)
+uint8_t memory_read(uint8_t slot, uint16_t offset)
 {
-    return eeprom_read_byte((const uint8_t *)address);
+    memory_check();
+    return eeprom_read_byte(memory_cell(slot, offset));
 }
 
 /* A byte that is unchanged is not written, and so does not wear. */
-static inline void memory_write(uint16_t address, uint8_t byte)
+void memory_write(uint8_t slot, uint16_t offset, uint8_t byte)
 {
-    eeprom_update_byte((uint8_t *)address, byte);
-    EECR |= _BV(EERIE);
+    if (memory_read(slot, offset) != byte) {
+        eeprom_write_byte(memory_cell(slot, offset), byte);
+        memory_expected = byte;
+        memory_unchecked = true;
+        EECR |= _BV(EERIE);
+    }
+}
+
+/* Whether every byte since the last flush has read back as it was written. */
+bool memory_flush(void)
+{
+    memory_check();
+    bool failed = memory_failed;
+    memory_failed = false;
+    return !failed;
+}
+
+/* A bootloader leaves the EEPROM as it was, and older saves must not hide weights that were baked
+   in. So the first start of such a build, known by its stamp, gives them up. */
+static inline void memory_claim(uint16_t stamp)
+{
+    if (eeprom_read_word(STAMP) != stamp) {
+        memory_write(0, SEAL_AT, UNSEALED);
+        memory_write(1, SEAL_AT, UNSEALED);
+        memory_check();
+        eeprom_update_word(STAMP, stamp);
+    }
 }
 
 #endif

@@ -1,20 +1,15 @@
-/* USART0 at 115200 baud, with a ring in each direction. */
+/* USART0 at 115200 baud. Input waits in a ring; output goes straight to the port. */
 #ifndef SERIAL_H
 #define SERIAL_H
-
-#include <avr/interrupt.h>
-#include <avr/io.h>
 
 #include "clock.h"
 
 #define BAUD 115200UL
 #define INBOX_BYTES 32 /* a whole line, which may come while the agent thinks */
-#define OUTBOX_BYTES 16
-#define BYTES_LOST 0 /* stands where the ring was full; no command holds it */
+#define BYTES_LOST 0   /* stands where the ring was full; no command holds it */
 
-/* The counters run freely, and their low bits index the rings. */
+/* The counters run freely, and their low bits index the ring. */
 static volatile uint8_t inbox[INBOX_BYTES], inbox_put, inbox_taken;
-static volatile uint8_t outbox[OUTBOX_BYTES], outbox_put, outbox_taken;
 
 ISR(USART_RX_vect)
 {
@@ -31,12 +26,7 @@ ISR(USART_RX_vect)
 
 ISR(USART_UDRE_vect)
 {
-    uint8_t taken = outbox_taken;
-    if (taken != outbox_put)
-        UDR0 = outbox[taken++ % OUTBOX_BYTES];
-    if (taken == outbox_put)
-        UCSR0B &= ~_BV(UDRIE0);
-    outbox_taken = taken;
+    UCSR0B &= ~_BV(UDRIE0);
     stirred = true;
 }
 
@@ -49,7 +39,7 @@ static inline void port_open(void)
 }
 
 /* The next byte, or -1. */
-static inline int16_t port_read(void)
+int16_t port_read(void)
 {
     uint8_t taken = inbox_taken;
     if (taken == inbox_put)
@@ -59,18 +49,17 @@ static inline int16_t port_read(void)
     return byte;
 }
 
-static inline uint8_t port_room(void)
+uint8_t port_room(void)
 {
-    return OUTBOX_BYTES - (uint8_t)(outbox_put - outbox_taken);
+    return UCSR0A >> UDRE0 & 1;
 }
 
 /* Without room, this waits 87 us at most: the port sends whether or not anyone listens. */
-static inline void port_write(uint8_t byte)
+void port_write(uint8_t byte)
 {
     while (!port_room()) {
     }
-    outbox[outbox_put % OUTBOX_BYTES] = byte;
-    outbox_put++;
+    UDR0 = byte;
     UCSR0B |= _BV(UDRIE0);
 }
 

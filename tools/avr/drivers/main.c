@@ -1,0 +1,92 @@
+/* Start-up, the watchdog and faults. All that the robot does is in robot.c, from the Python. */
+
+#include <avr/pgmspace.h>
+
+#include "build.h"
+#include "robot.h"
+
+#include "io.h"
+#include "memory.h"
+#include "serial.h"
+
+#define START_DELAY_MS 2000 /* in which `pause` keeps the robot from starting */
+#define HALF_A_SECOND (_BV(WDP2) | _BV(WDP0))
+
+static const FLASH char HUNG[] = "the watchdog found the program stuck";
+static const FLASH char *fault;
+
+static bool background(void)
+{
+    return robot_poll();
+}
+
+/* Turn every output off, empty the stack and enter main again. The weights stay as they are. */
+void learnling_fault(const FLASH char *message)
+{
+    cli();
+    io_stop();
+    fault = message;
+    SP = RAMEND;
+    __asm__ volatile("jmp main" ::: "memory");
+    __builtin_unreachable();
+}
+
+/* If even this cannot run, the next time-out resets the chip, which lets go of every pin. */
+ISR(WDT_vect)
+{
+    learnling_fault(HUNG);
+}
+
+static void watchdog_arm(void)
+{
+    wdt_reset();
+    __asm__ volatile("sts %0, %1\n\tsts %0, %2" /* the second write must follow within 4 cycles */
+                     :
+                     : "n"(_SFR_MEM_ADDR(WDTCSR)), "r"((uint8_t)(_BV(WDCE) | _BV(WDE))),
+                       "r"((uint8_t)(_BV(WDIE) | _BV(WDE) | HALF_A_SECOND)));
+}
+
+static void say(const FLASH char *text)
+{
+    while (*text)
+        port_write(*text++);
+}
+
+static void boot(bool hung)
+{
+    io_open();
+    port_open();
+    sei();
+#ifdef BUILD_STAMP
+    memory_claim(BUILD_STAMP);
+#endif
+    robot_resume();
+    if (hung)
+        learnling_fault(HUNG);
+    robot_learn();
+    io_rest(START_DELAY_MS);
+}
+
+static void recover(void)
+{
+    static const FLASH char before[] = "\r\nfault ", after[] = "\r\n";
+    sei();
+    robot_halt();
+    robot_hang_up();
+    say(before);
+    say(fault);
+    say(after);
+}
+
+__attribute__((used, OS_main)) int main(void)
+{
+    bool hung = MCUSR & _BV(WDRF);
+    MCUSR = 0;
+    watchdog_arm();
+    if (fault)
+        recover();
+    else
+        boot(hung);
+    for (;;)
+        robot_turn();
+}

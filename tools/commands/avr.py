@@ -1,0 +1,88 @@
+"""learnling avr: build firmware or an Arduino library for the ATmega328p."""
+
+import argparse
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from learnling.errors import Refusal
+
+from .. import options
+from ..avr.compiler import RAM_BYTES
+from ..avr.firmware import build_firmware
+from ..avr.flash import flash
+from ..avr.library import write_library
+from ..recipe import Recipe
+from ..report.summary import print_table
+from ..wiring.board import board_named
+from ..wiring.plan import add_wiring, leads, plan_wiring
+
+SOURCES = "firmware-source"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_task(parser)
+    parser.add_argument("--board", default="uno", metavar="NAME", help="uno, nano or pro-mini")
+    options.add_agent(parser)
+    add_wiring(parser)
+    parser.add_argument(
+        "--out", type=Path, default=Path("build"), metavar="DIR", help="default: build"
+    )
+    parser.add_argument("--flash", metavar="PORT", help="write the firmware to the board there")
+    parser.add_argument(
+        "--no-save", action="store_true", help="keep no weights in the EEPROM, so that more fit"
+    )
+    parser.add_argument(
+        "--library", action="store_true", help="write the agent alone, as an Arduino library"
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    (_library if arguments.library else _firmware)(Recipe.from_arguments(arguments), arguments)
+
+
+def _library(recipe: Recipe, arguments: argparse.Namespace) -> None:
+    if arguments.flash or arguments.wiring:
+        raise Refusal("a library has no pins and is not flashed: leave out --wiring and --flash")
+    board_named(arguments.board, "avr")
+    folder = write_library(recipe.build().agent, arguments.out)
+    print(json.dumps({"library": str(folder)}) if arguments.json else f"wrote {folder}")
+
+
+def _firmware(recipe: Recipe, arguments: argparse.Namespace) -> None:
+    board = board_named(arguments.board, "avr")
+    session = recipe.build()
+    wiring = plan_wiring(board, session.task, arguments.wiring)
+    out: Path = arguments.out
+    # Only a build that fits reaches the user's folder.
+    with tempfile.TemporaryDirectory() as scratch:
+        image = build_firmware(recipe, board, wiring, Path(scratch), not arguments.no_save)
+        (out / SOURCES).mkdir(parents=True, exist_ok=True)
+        for file in Path(scratch).iterdir():
+            folder = out if file in (image.elf, image.hex) else out / SOURCES
+            shutil.copyfile(file, folder / file.name)
+    hex_file = out / image.hex.name
+    pins = {str(lead): board.label(pin) for lead, pin in leads(session.task, wiring).items()}
+    saved_bytes = 0 if arguments.no_save else len(bytes(session.agent.weights))
+    if arguments.flash:
+        flash(hex_file, board, arguments.flash)
+    if arguments.json:
+        names = ("flash_bytes", "ram_bytes", "data_bytes", "stack_bytes")
+        sizes = {name: getattr(image, name) for name in names} | {"saved_bytes": saved_bytes}
+        build = {"task": session.task.name, "agent": session.agent.name, "board": board.name}
+        print(json.dumps(build | sizes | {"pins": pins, "hex": str(hex_file)}))
+        return
+    print(f"{session.agent.name} on {session.task.name}, for the {board.title}: {hex_file}")
+    print_table(
+        [
+            ["  flash", f"{image.flash_bytes:,}", f"of {board.avr['flash_bytes']:,}"],
+            ["  RAM", f"{image.ram_bytes:,}", f"of {RAM_BYTES:,}"],
+            ["    data", f"{image.data_bytes:,}", ""],
+            ["    worst stack", f"{image.stack_bytes:,}", ""],
+            ["  weights kept in EEPROM", f"{saved_bytes:,}", ""],
+        ]
+    )
+    print("pins: " + ", ".join(f"{lead} {label}" for lead, label in pins.items()))
+    if arguments.flash:
+        print("Flashed. The robot starts now; watch it with: learnling monitor")
