@@ -1,0 +1,7 @@
+"""Translate live objects, whose methods keep to the integer subset, into C."""
+
+from .c_module import Module, translate
+from .interface import CFunction, Entry, Shared
+from .subset import check_subset
+
+__all__ = ["CFunction", "Entry", "Module", "Shared", "check_subset", "translate"]

@@ -1,0 +1,209 @@
+"""C for an expression, right whether int has 16 bits or 32, and in the narrowest type that serves."""
+
+from collections.abc import Mapping
+
+from .c_code import (
+    CHOICE,
+    LOGICAL,
+    UNARY,
+    UNSIGNED,
+    UNSIGNED_LONG,
+    Code,
+    binary,
+    common,
+    helper,
+    prefixed,
+    typed,
+)
+from .c_globals import Globals
+from .interface import CFunction
+from .program import variant_of
+from .ranges import INT, LONG, OPPOSITES, TYPES, WORD, Range, exactly, width_of
+from .tree import Attribute, Call, Constant, Element, Expression, Local, Operation
+from .values import Place, Thing, Value, arrays_in, is_constant
+
+_RING = ("+", "-", "*", "&", "|", "^", "<<")
+_SHORT_SHIFTS = Range(0, 15)
+_LOW_WORD = exactly(65535)
+
+
+class Expressions:
+    """`variables` gives the C name of each local, and all the values that it must hold."""
+
+    def __init__(self, module: Globals, variables: Mapping[str, tuple[str, Value]]) -> None:
+        self.module = module
+        self.variables = variables
+
+    def converted(self, expression: Expression, target: Value) -> str:
+        """For a variable, parameter or result that holds the target's values."""
+        if isinstance(expression.value, Thing) and isinstance(target, frozenset):
+            return self.module.span(expression.value, target)
+        if isinstance(target, Range) and not target.truth and width_of(target) != LONG:
+            if _needs_wrapping(expression, UNSIGNED):
+                return self._wrapped(expression, UNSIGNED).text
+        return self.plain(expression).text
+
+    def exact(self, expression: Expression) -> Code:
+        """The value in an INT, a WORD or, only if it needs one, a LONG."""
+        code = self.plain(expression)
+        if code.width == LONG and not isinstance(expression, Constant):
+            return code.cast(width_of(expression.range))
+        return code
+
+    def plain(self, expression: Expression) -> Code:
+        module = self.module
+        match expression:
+            case Constant(Range() as values):
+                text = module.constant(expression)
+                return Code(text, INT if values.within(INT) else LONG, UNARY * text.startswith("-"))
+            case Local(name=name):
+                text, held = self.variables[name]
+                return typed(text, module.type(held))
+            case Attribute(place=place):
+                return typed(module.variable(place), module.type(module.written[place]))
+            case Element(operands=(sequence, index)):
+                table = next(iter(arrays_in(sequence.value)))
+                fixed = isinstance(sequence.value, Thing)
+                base = module.variable(Place(table)) if fixed else self.plain(sequence).text + ".at"
+                return typed(f"{base}[{self.exact(index).text}]", str(table.element_type))
+            case Call():
+                return self._call(expression)
+        assert isinstance(expression, Operation)
+        return self._operation(expression)
+
+    def _call(self, call: Call) -> Code:
+        if isinstance(call.callee, CFunction):
+            self.module.drivers[call.callee.name] = call.callee
+            name, result = call.callee.name, call.callee.result
+            targets: list[Value] = [TYPES[each] for each in call.callee.parameters]
+        else:
+            body = self.module.program.functions[variant_of(call.callee.invocation)]
+            name, result = self.module.function(body), self.module.type(body.result)
+            targets = list(body.invocation.arguments)
+        pairs = zip(call.operands, targets, strict=True)
+        passed = (
+            self.converted(given, target) for given, target in pairs if not is_constant(target)
+        )
+        return typed(f"{name}({', '.join(passed)})", result)
+
+    def _operation(self, operation: Operation) -> Code:
+        symbol, operands, value = operation.symbol, operation.operands, operation.value
+        if symbol == "?:":
+            test = self.exact(operands[0]).bracketed(LOGICAL)
+            if isinstance(value, Range):
+                pair = self._alike(*operands[1:])
+                yes, no = (each.bracketed(LOGICAL) for each in pair)
+                return Code(f"{test} ? {yes} : {no}", common(*pair), CHOICE)
+            yes, no = (self.converted(each, value) for each in operands[1:])
+            return Code(f"({test} ? {yes} : {no})", INT)
+        if symbol == "len":
+            return Code(self.plain(operands[0]).text + ".length", WORD)
+        if symbol in OPPOSITES:
+            left, right = self._alike(*operands)
+            return binary(left, symbol, right)
+        if symbol in _RING:
+            return self._ring(operation)
+        codes = [self.exact(operand) for operand in operands]
+        ranges = [operand.range for operand in operands]
+        width = width_of(operation.range, *ranges)
+        signed = INT if width == INT else LONG
+        match symbol:
+            case "!":
+                return prefixed(symbol, codes[0])
+            case "&&" | "||":
+                return binary(codes[0], symbol, codes[1])
+            case "min" | "max" | "nonzero":
+                return helper(symbol, width, *codes)
+            case "abs":
+                return helper(symbol, signed, *codes)
+            case "checked":
+                return helper(symbol, signed, *codes)._replace(width=WORD if width == INT else LONG)
+            case "shift_count":
+                return Code(f"shift_count({codes[0].text})", INT)
+            case ">>" if codes[0].width != LONG and ranges[1].within(_SHORT_SHIFTS):
+                return binary(codes[0], symbol, codes[1])
+            case ">>" if ranges[1].single and ranges[1].low % 8:
+                return Code(f"shift_right({codes[0].text}, {codes[1].text})", LONG)
+            case ">>":
+                return binary(codes[0].cast(LONG), symbol, codes[1])
+        if min(ranges[0].low, ranges[1].low) >= 0:
+            return self._arithmetic(operation, symbol[0])
+        return helper("floor_divide" if symbol == "//" else "floor_modulo", signed, *codes)
+
+    def _alike(self, left: Expression, right: Expression) -> tuple[Code, Code]:
+        """Two values that C can compare or choose between, with no unsigned misreading."""
+        first, second = self.exact(left), self.exact(right)
+        if {first.width, second.width} != {INT, WORD}:
+            return first, second
+        width = width_of(left.range, right.range)
+        if width != LONG and (isinstance(left, Constant) or isinstance(right, Constant)):
+            if min(left.range.low, right.range.low) >= 0:
+                return first, second
+        return (first.cast(width), second if width == LONG else second.cast(width))
+
+    def _ring(self, operation: Operation) -> Code:
+        left, right = operation.operands
+        width = width_of(operation.range)
+        if width != LONG and _needs_wrapping(operation, UNSIGNED):
+            return self._wrapped(operation, UNSIGNED).forced(width)
+        if operation.symbol == "&" and _needs_wrapping(operation, UNSIGNED_LONG):
+            return self._wrapped(operation, UNSIGNED_LONG).cast(LONG)
+        if width == LONG and operation.symbol == "<<":
+            return Code(f"shift_left({self.exact(left).text}, {self.exact(right).text})", LONG)
+        factor = right.range.low if right.range.single else 0
+        if width == LONG and operation.symbol == "*" and factor > 4 and factor.bit_count() == 1:
+            return Code(f"shift_left({self.exact(left).text}, {factor.bit_length() - 1})", LONG)
+        return self._arithmetic(operation, operation.symbol)
+
+    def _arithmetic(self, operation: Operation, symbol: str) -> Code:
+        """An operation in a type that holds both operands and the result."""
+        left, right = operation.operands
+        ranges = (left.range, right.range, operation.range)
+        first, second = self.exact(left), self.exact(right)
+        width = width_of(*ranges)
+        if width == INT and min(each.low for each in ranges) < 0:
+            first, second = first.cast(INT), second.cast(INT)
+        elif width != INT and (symbol == "<<" or common(first, second) != width):
+            if width == WORD and second.width == LONG:
+                second = second.cast(WORD)
+            first = first.cast(width)
+        if symbol == "-" and left == Constant(exactly(0)):
+            return prefixed(symbol, second.cast(common(first, second)))
+        return binary(first, symbol, second)
+
+    def _wrapped(self, expression: Expression, unsigned: Range) -> Code:
+        """Only the low 16 or 32 bits, which unsigned arithmetic gets right however it wraps."""
+        if not _needs_wrapping(expression, unsigned):
+            code = self.plain(expression)
+            return code.cast(unsigned) if unsigned == UNSIGNED and code.width == LONG else code
+        assert isinstance(expression, Operation)
+        symbol, (left, right) = expression.symbol, expression.operands
+        if symbol == "<<" and not (unsigned == UNSIGNED and right.range.within(_SHORT_SHIFTS)):
+            shifted = self._wrapped(left, UNSIGNED_LONG).text
+            return Code(f"shift_left({shifted}, {self.exact(right).text})", LONG).cast(unsigned)
+        first = self._wrapped(left, unsigned)
+        if symbol == "<<":
+            return binary(first.cast(unsigned), symbol, self.exact(right))
+        if symbol == "&" and unsigned == UNSIGNED and right.range == _LOW_WORD:
+            return first
+        second = self._wrapped(right, unsigned)
+        # A sum of words wraps on the AVR, and is far from overflow on a host.
+        safe = (unsigned, WORD) if unsigned == UNSIGNED and symbol != "*" else (unsigned,)
+        if symbol in ("+", "-", "*") and common(first, second) not in safe:
+            first = first.cast(unsigned)
+        return binary(first, symbol, second)
+
+
+def _needs_wrapping(expression: Expression, unsigned: Range) -> bool:
+    """Whether an operation whose low bits suffice would otherwise need a wider type."""
+    if not (isinstance(expression, Operation) and expression.symbol in _RING):
+        return False
+    left, right = expression.operands
+    ranges = (expression.range, left.range, right.range)
+    if unsigned == UNSIGNED_LONG:
+        return not all(each.within(LONG) for each in ranges) or any(
+            _needs_wrapping(operand, unsigned) for operand in (left, right)
+        )
+    if expression.symbol == "<<" and (left.range.low < 0 or right.range.high > 15):
+        return True
+    return width_of(*ranges) == LONG or (expression.symbol == "&" and right.range == _LOW_WORD)

@@ -1,0 +1,130 @@
+"""The constants, variables and arrays of a C module. Each is declared when first mentioned."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
+
+from .c_names import Names, snake_case, string
+from .interface import CFunction
+from .program import Program
+from .ranges import LONG, Range, type_of
+from .tree import Body, Constant
+from .values import Place, Thing, Value, View
+
+
+def literal(values: Range) -> str:
+    if values.truth:
+        return "true" if values.low else "false"
+    # C reads a minus sign apart from the digits, which alone might not fit.
+    return f"({values.low + 1} - 1)" if values.low in (-32768, LONG.low) else str(values.low)
+
+
+class Globals:
+    def __init__(self, program: Program, taken: Iterable[str]) -> None:
+        self.program = program
+        self.written = program.memory.written
+        self.names = Names(taken)
+        self.constants: dict[str, str] = {}
+        self.spans: dict[str, str] = {}
+        self.variables: dict[Place, str] = {}
+        self.drivers: dict[str, CFunction] = {}
+        self.pointed_at: set[Thing] = set()
+        self._instances = Counter(type(thing.live) for thing in program.memory.things.values())
+
+    def _stem(self, thing: Thing) -> str:
+        """An object goes by its class if it is the only one, else by how it was reached."""
+        if isinstance(thing.live, ModuleType):
+            return thing.name
+        if Place(thing) in self.program.shared:
+            return self.program.shared[Place(thing)]
+        if self._instances[type(thing.live)] == 1 and not thing.element_type:
+            return snake_case(type(thing.live).__name__)
+        owner = self._stem(thing.owner) + "_" if thing.owner else ""
+        return owner + snake_case(thing.name)
+
+    def function(self, body: Body) -> str:
+        source, arguments = body.invocation
+        things = [each for each in arguments if isinstance(each, Thing)]
+        method = source.parameters[:1] == ["self"] and things
+        owner = self._stem(things.pop(0)) if method else Path(source.path).stem
+        versions = (each.invocation for each in self.program.functions.values())
+        others = {each for version in versions if version.source is source for each in version[1]}
+        if len({each for each in others if not isinstance(each, Range)} - set(arguments)) == 0:
+            things = []
+        shifts = [
+            str(value.low)
+            for name, value in zip(source.parameters, arguments, strict=True)
+            if name in source.shift_counts and isinstance(value, Range) and value.single
+        ]
+        words = [owner, source.node.name, *(thing.name for thing in things), *shifts]
+        return self.names(body, "_".join(word.strip("_") for word in words))
+
+    def constant(self, constant: Constant) -> str:
+        text = literal(constant.range)
+        if not constant.name:
+            return text
+        owner = self._stem(constant.owner) + "_" if constant.owner else ""
+        wanted = (owner + constant.name.strip("_")).upper()
+        name = self.names((wanted, text), wanted)
+        self.constants[name] = f"({text})" if text.startswith("-") else text
+        return name
+
+    def variable(self, place: Place) -> str:
+        wanted = self._stem(place.owner) + (f"_{place.name.strip('_')}" if place.name else "")
+        # A bare word might be a function that the compiler knows.
+        wanted += "" if "_" in wanted else "_table"
+        name = self.program.shared.get(place) or self.names(place, wanted)
+        return self.variables.setdefault(place, name)
+
+    def type(self, value: Value | None) -> str:
+        if isinstance(value, Range):
+            return type_of(value)
+        if not isinstance(value, frozenset):
+            return "void"
+        table = next(iter(value))
+        element = f"const FLASH {table.element_type}" if table.immutable else table.element_type
+        wanted = f"{'flash_' * table.immutable}{str(table.element_type).removesuffix('_t')}_span"
+        name = self.names(element, wanted)
+        self.spans[name] = f"typedef struct {{ {element} *at; uint16_t length; }} {name};"
+        return name
+
+    def span(self, table: Thing, view: View, cast: bool = True) -> str:
+        self.pointed_at.add(table)
+        members = f"{{{self.variable(Place(table))}, {len(table.live)}}}"
+        return f"({self.type(view)}){members}" if cast else members
+
+    def declaration(self, place: Place) -> str:
+        name, table = self.variable(place), place.owner
+        if place.name:
+            return f"{self.type(self.written[place])} {name}"
+        changes = place in self.written or (table in self.pointed_at and not table.immutable)
+        storage = "" if changes else "const FLASH "
+        return f"{storage}{table.element_type} {name}[{max(len(table.live), 1)}]"
+
+    def definitions(self) -> list[str]:
+        """Arrays first, as a variable may point at one. Their present contents are built in."""
+        scalars = [self._define(place) for place in list(self.variables) if place.name]
+        return [self._define(place) for place in self.variables if not place.name] + scalars
+
+    def _define(self, place: Place) -> str:
+        text = ("" if place in self.program.shared else "static ") + self.declaration(place)
+        live = place.owner.live
+        if place.name:
+            first, held = self.program.memory.initial(place), self.written[place]
+            if isinstance(first, Thing) and isinstance(held, frozenset):
+                return f"{text} = {self.span(first, held, cast=False)};"
+            return (
+                f"{text} = {literal(first)};"
+                if isinstance(first, Range) and first.low
+                else text + ";"
+            )
+        if isinstance(live, bytes) and live.isascii() and live.decode().isprintable():
+            return f"{text} = {string(live)};"
+        if not any(live):
+            return f"{text} = {{0}};" if "FLASH" in text.split() else text + ";"
+        numbers = ", ".join(str(int(number)) for number in live)
+        if len(text) + len(numbers) < 94:
+            return f"{text} = {{{numbers}}};"
+        return f"{text} = {{\n" + textwrap.indent(textwrap.fill(numbers, 96), "    ") + "\n};"

@@ -1,0 +1,95 @@
+"""Calls of built-in functions, of C drivers and of other subset code."""
+
+from functools import reduce
+from types import FunctionType, MethodType
+
+from learnling.native import const
+
+from .access import length
+from .facts import locals_of
+from .frame import Frame, Unreachable, fitted
+from .interface import CFunction
+from .operations import absolute, arithmetic, truth, whole
+from .ranges import TYPES
+from .source import POINTER_TYPES, source_of
+from .tree import Call, Constant, Evaluate, Expression, Invocation, Jump
+from .values import MIXED, NOTHING, Memory, Outside, Thing, arrays_in, describe
+
+
+def call(frame: Frame, function: Expression, arguments: list[Expression]) -> Expression:
+    if not isinstance(function.value, Thing):
+        raise Outside(f"{describe(function.value)} cannot be called")
+    live = function.value.live
+    name = function.name if isinstance(function, Constant) else ""
+    match arguments:
+        case [argument] if live is const:  # on CPython, the pointer casts are this function too
+            return _cast(name, argument)
+        case [argument] if live is int:
+            return whole(argument)
+        case [argument] if live is bool:
+            return truth(frame, argument)
+        case [argument] if live is abs:
+            return absolute(frame, argument)
+        case [argument] if live is len:
+            return length(frame, argument)
+        case [_, _, *_] if live is min or live is max:
+            return reduce(lambda a, b: arithmetic(frame, live.__name__, a, b), arguments)
+    if isinstance(live, CFunction):
+        return _call_driver(frame, live, arguments)
+    return _call_python(frame, *invoke(frame.memory, live, arguments, name))
+
+
+def _cast(name: str, argument: Expression) -> Expression:
+    if name in POINTER_TYPES:
+        types = [str(table.element_type) for table in arrays_in(argument.value)]
+        if not (types and types[0].endswith(POINTER_TYPES[name])):
+            raise Outside(f"{name} needs an array whose elements have {name[3:]} bits")
+    return argument
+
+
+def _call_driver(frame: Frame, driver: CFunction, arguments: list[Expression]) -> Expression:
+    if len(arguments) != len(driver.parameters):
+        raise Outside(f"{driver.name} takes {len(driver.parameters)} arguments")
+    frame.body.writes = True
+    frame.facts = locals_of(frame.facts)
+    operands = tuple(whole(argument) for argument in arguments)
+    return frame.settle(Call(TYPES.get(driver.result, NOTHING), driver, operands=operands))
+
+
+def invoke(
+    memory: Memory, live: object, arguments: list[Expression], name: str
+) -> tuple[Invocation, tuple[Expression, ...]]:
+    """Find the function's source, and complete its arguments with self and the defaults."""
+    if isinstance(live, MethodType):
+        live, arguments = live.__func__, [Constant(memory.thing(live.__self__)), *arguments]
+    source = source_of(live) if isinstance(live, FunctionType) else None
+    if source is None:
+        raise Outside(f"this call of {name or type(live).__name__} is outside the subset")
+    declared = source.node.args
+    if declared.vararg or declared.kwarg or declared.kwonlyargs:
+        raise Outside(f"{name} must have only plain parameters")
+    defaults = source.function.__defaults__ or ()
+    missing = len(source.parameters) - len(arguments)
+    if not 0 <= missing <= len(defaults):
+        raise Outside(f"{name} takes ({', '.join(source.parameters)})")
+    rest = [Constant(memory.value(each)) for each in defaults[len(defaults) - missing :]]
+    operands = (*arguments, *rest)
+    return Invocation(source, tuple(fitted(operand.value) for operand in operands)), operands
+
+
+def _call_python(
+    frame: Frame, invocation: Invocation, operands: tuple[Expression, ...]
+) -> Expression:
+    callee, body = frame.analyse(invocation), frame.body
+    body.assumed |= callee.assumed
+    body.refusal = body.refusal or callee.refusal
+    if callee.writes:
+        body.writes = True
+        frame.facts = locals_of(frame.facts)
+    if callee.result is None or callee.result is MIXED:
+        frame.block.append(Evaluate((Call(NOTHING, callee, operands=operands),)))
+        if callee.result is MIXED:
+            raise Outside(f"{invocation.source.node.name} must always return one kind of value")
+        frame.block.append(Jump(keyword="unreachable"))
+        raise Unreachable
+    return frame.settle(Call(callee.result, callee, operands=operands))

@@ -1,0 +1,41 @@
+"""The subset checker: the translator's own analysis, over all that a board may run."""
+
+from types import SimpleNamespace
+
+from learnling.session import Session
+
+from .interface import CFunction, Entry
+from .program import Program
+
+_IO = SimpleNamespace(
+    wait=CFunction("wait", ("int32_t",)),
+    tick=CFunction("tick"),
+    mark=CFunction("mark", ("int32_t", "int32_t")),
+)
+
+
+def check_subset(session: Session) -> None:
+    """Raise a Refusal, with file, line and reason, if the task or the agent cannot become C."""
+    task, agent = session.task, session.agent
+    entries = {
+        "episode": Entry(session.run_episode, "bool", "int32_t"),
+        "retune_task": Entry(task.retune),
+        "retune_agent": Entry(agent.retune),
+        "skip": Entry(agent.skip, task.observation),
+        "end": Entry(agent.end, "int16_t"),
+        "forget": Entry(agent.forget),
+        "restore": Entry(agent.restore),
+    }
+    # These change from outside, so no branch may be passed over for what they hold now.
+    shared = {
+        "sense": task.sense,
+        "weights": agent.weights,
+        "task_settings": task.settings,
+        "agent_settings": agent.settings,
+    }
+    before = vars(task).copy()
+    task.io = _IO
+    try:
+        Program(entries, shared)
+    finally:
+        task.__dict__ = before
