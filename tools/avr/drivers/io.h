@@ -20,7 +20,7 @@ static void rest(int32_t ms);
 
 static uint32_t woke;
 static uint8_t rests_without_slice;
-static volatile uint16_t io_overruns;
+static __attribute__((used)) uint16_t io_overruns; /* the emulator reads it */
 
 static void rest_until(uint32_t due)
 {
