@@ -1,0 +1,163 @@
+"""The architecture of Benbrahim and Franklin's "Self-Scaling Reinforcement", less its actors.
+
+A CMAC feeds a critic and a Gaussian unit. Equation numbers are the paper's. Every signal is Q15,
+and an action runs from -1 to 1 until it leaves the agent.
+"""
+
+from learnling.agent import Agent
+from learnling.buffers import words
+from learnling.errors import Refusal
+from learnling.fixed import ONE, clamp, scale
+from learnling.gaussian import gaussian
+from learnling.native import Buffer, const
+from learnling.parameters import Parameter, to_fixed
+from learnling.spaces import Box
+from learnling.tiles import TileCoder, coder_bytes
+from learnling.units import LARGEST, Unit, product, unit_bytes
+
+_GAIN_BITS = const(5)  # beyond Q15, so that a small reward_scale keeps its digits
+_SMALL_BUDGET = const(3072)
+
+# The table's columns.
+_CRITIC = const(0)
+_MU = const(1)
+
+_ALPHA = const(0)
+_GAMMA = const(1)
+_LAM = const(2)
+_ACTOR_LAM = const(3)
+_REWARD_SCALE = const(4)
+OWN = const(9)  # the slot of an actor's first setting
+
+
+def shared_parameters(
+    alpha: float, gamma: float, lam: float, actor_lam: float
+) -> "tuple[Parameter, ...]":
+    """The settings that every actor has, with the defaults that suit this one."""
+    return (
+        Parameter("alpha", alpha, 0, 64, "the critic's learning rate, shared among the tilings"),
+        Parameter("gamma", gamma, 0, 1, "discount per step"),
+        Parameter("lam", lam, 0, 0.99, "decay of the critic's trace per step"),
+        Parameter("actor_lam", actor_lam, 0, 0.99, "decay of the actor's trace per step"),
+        Parameter("reward_scale", 1.0, 0.0001, 100, "value of one count of reward"),
+        Parameter("tilings", 0, 0, 32, "offset grids; 0 takes 8, or 4 on a small budget", True),
+        Parameter("tiles", 4, 1, 64, "tiles across each input", True),
+        Parameter("trace_steps", 8, 1, 200, "longest trace, in steps", True),
+        Parameter("budget", 4096, 1, 65536, "bytes for all buffers; tiles are hashed to fit", True),
+    )
+
+
+class ActorCritic(Agent):
+    """An actor supplies sigma, eligibility and adapt."""
+
+    COLUMNS = 2
+
+    def __init__(self, observations: Box, actions: Box, seed: int = 0, **settings: float) -> None:
+        if not (isinstance(actions, Box) and actions.size == 1):
+            raise Refusal(f"{self.name} needs a Box of one action")
+        super().__init__(observations, actions, seed, **settings)
+        tilings, self.tiles, steps, budget = (
+            int(self.get(name)) for name in ("tilings", "tiles", "trace_steps", "budget")
+        )
+        if not tilings:  # hashing hurts more than coarseness once a tiling has few tiles
+            tilings = 8 if budget >= _SMALL_BUDGET else 4
+        overhead = self.size() + coder_bytes(observations, tilings)
+        overhead += self.COLUMNS * unit_bytes(tilings, steps)
+        tile_bytes = 2 * tilings * self.COLUMNS
+        room = (budget - overhead) // tile_bytes
+        if room < 2:
+            raise Refusal(
+                f"a budget of {budget} bytes is too small for {self.name}: raise it to "
+                f"{overhead + 2 * tile_bytes} or more, or lower tilings or trace_steps"
+            )
+        self.coder = TileCoder(observations, tilings, self.tiles, self.COLUMNS, room)
+        self.weights = words(self.coder.size)
+        self.critic = Unit(self.coder, self.weights, _CRITIC, steps)
+        self.mu = Unit(self.coder, self.weights, _MU, steps)
+        self.lowest = actions.low[0]
+        self.span = actions.high[0] - actions.low[0]
+        self.prediction = 0  # the critic's q, for the observation last acted on
+        self.setup()
+        self.forget()
+        self.retune()
+
+    def setup(self) -> None:
+        """Make the actor's own units."""
+
+    def sigma(self) -> int:
+        """The standard deviation of the next action."""
+        raise NotImplementedError
+
+    def remember(self, sigma: int, noise: int, offset: int) -> None:
+        """Add an action to the actor's traces.
+
+        `noise` is (y - mu) / sigma as drawn. `offset` is y - mu once y is held to its range.
+        """
+        raise NotImplementedError
+
+    def adapt(self, reinforcement: int) -> None:
+        """Update the actor from the critic's modified reinforcement."""
+        raise NotImplementedError
+
+    def layout(self) -> "tuple[int, ...]":
+        return (self.coder.tilings, self.tiles, self.coder.room)
+
+    def signal(self, slot: int) -> int:
+        """A setting in Q15."""
+        return to_fixed(self.settings[slot], 15)
+
+    def retune(self) -> None:
+        self.alpha = self.signal(_ALPHA)
+        self.gamma = self.signal(_GAMMA)
+        self.critic.decay = self.signal(_LAM)
+        self.mu.decay = self.signal(_ACTOR_LAM)
+        self.gain = to_fixed(self.settings[_REWARD_SCALE] << _GAIN_BITS, 15)
+        self.largest_reward = (LARGEST << _GAIN_BITS) // self.gain
+
+    def restore(self) -> None:
+        self.clear_traces()
+
+    def clear_traces(self) -> None:
+        self.critic.clear()
+        self.mu.clear()
+
+    def start(self, observation: Buffer) -> int:
+        self.check(observation)
+        self.clear_traces()
+        self.coder.encode(observation)
+        return self.act()
+
+    def step(self, reward: int, observation: Buffer) -> int:
+        self.coder.encode(observation)
+        if self.learning:
+            self.learn(reward, self.critic.output())
+        return self.act()
+
+    def end(self, reward: int) -> None:
+        if self.learning:
+            self.learn(reward, 0)
+        self.clear_traces()
+
+    def learn(self, reward: int, prediction: int) -> None:
+        if not self.critic.count:  # the last action was not an experiment of this agent's
+            return
+        reward = clamp(reward, -self.largest_reward, self.largest_reward)
+        r = (reward * self.gain + (1 << (_GAIN_BITS - 1))) >> _GAIN_BITS
+        reinforcement = r - (self.prediction - scale(prediction, self.gamma))  # (16)
+        reinforcement = clamp(reinforcement, -LARGEST, LARGEST)
+        self.critic.reinforce(product(self.alpha, reinforcement))
+        self.adapt(reinforcement)
+
+    def act(self) -> int:
+        mu = clamp(self.mu.output(), -ONE, ONE)
+        y = mu
+        if self.learning:
+            self.prediction = self.critic.output()
+            self.critic.remember(ONE)
+            sigma = self.sigma()
+            noise = gaussian(self.random)
+            y = clamp(mu + product(sigma, noise), -ONE, ONE)  # (1)
+            self.remember(sigma, noise, y - mu)
+        else:
+            self.clear_traces()
+        return self.lowest + scale(self.span, (y + ONE) >> 1)

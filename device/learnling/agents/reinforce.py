@@ -1,0 +1,54 @@
+"""Williams' REINFORCE with a Gaussian unit: equations 4 and 5."""
+
+from learnling.agents.actor_critic import OWN, ActorCritic, shared_parameters
+from learnling.fixed import ONE
+from learnling.native import const
+from learnling.parameters import Parameter
+from learnling.units import Unit, product
+
+_SIGMA_COLUMN = const(2)
+
+# Settings, counted from OWN.
+_ALPHA_MU = const(0)
+_ALPHA_SIGMA = const(1)
+_FIRST_SIGMA = const(2)
+_LEAST_SIGMA = const(3)
+
+
+class Reinforce(ActorCritic):
+    name = "reinforce"
+    COLUMNS = 3
+    PARAMETERS = shared_parameters(alpha=0.92, gamma=0.95, lam=0.74, actor_lam=0.82) + (
+        Parameter("alpha_mu", 0.74, 0, 64, "learning rate of the mean"),
+        Parameter("alpha_sigma", 0.026, 0, 64, "learning rate of the standard deviation"),
+        Parameter("first_sigma", 0.31, 0, 4, "sigma before learning; 1 is half the action's range"),
+        Parameter("least_sigma", 0.24, 0.01, 4, "floor of sigma, which the updates divide by"),
+    )
+
+    def setup(self) -> None:
+        self.spread = Unit(self.coder, self.weights, _SIGMA_COLUMN, self.mu.steps)
+
+    def retune(self) -> None:
+        super().retune()
+        self.spread.decay = self.mu.decay
+        self.alpha_mu = self.signal(OWN + _ALPHA_MU)
+        self.alpha_sigma = self.signal(OWN + _ALPHA_SIGMA)
+        self.first_sigma = self.signal(OWN + _FIRST_SIGMA)
+        self.least_sigma = self.signal(OWN + _LEAST_SIGMA)
+
+    def clear_traces(self) -> None:
+        super().clear_traces()
+        self.spread.clear()
+
+    def sigma(self) -> int:
+        return max(self.first_sigma + self.spread.output(), self.least_sigma)
+
+    def remember(self, sigma: int, noise: int, offset: int) -> None:
+        inverse = (ONE * (ONE // 2) + (sigma >> 2)) // (sigma >> 1)  # halved, to fit 30 bits
+        self.mu.remember(product(noise, inverse))  # (4): (y - mu) / sigma^2
+        # (5), with the term that the paper leaves out: ((y - mu)^2 - sigma^2) / sigma^3
+        self.spread.remember(product(product(noise, noise) - ONE, inverse))
+
+    def adapt(self, reinforcement: int) -> None:
+        self.mu.reinforce(product(self.alpha_mu, reinforcement))  # (4)
+        self.spread.reinforce(product(self.alpha_sigma, reinforcement))  # (5)

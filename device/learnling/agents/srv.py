@@ -1,0 +1,35 @@
+"""Gullapalli's stochastic real-valued unit: equations 6 to 8."""
+
+from learnling.agents.actor_critic import OWN, ActorCritic, shared_parameters
+from learnling.native import const
+from learnling.parameters import Parameter
+from learnling.units import product
+
+# Settings, counted from OWN.
+_ALPHA_MU = const(0)
+_K = const(1)
+_BEST_RETURN = const(2)
+
+
+class Srv(ActorCritic):
+    name = "srv"
+    PARAMETERS = shared_parameters(alpha=1.07, gamma=0.96, lam=0.64, actor_lam=0.79) + (
+        Parameter("alpha_mu", 4.0, 0, 100, "learning rate of the mean"),
+        Parameter("k", 2.4, 0, 64, "sigma for each unit that the prediction falls short"),
+        Parameter("best_return", 0.0, -32, 32, "max(r): the prediction at which exploring stops"),
+    )
+
+    def retune(self) -> None:
+        super().retune()
+        self.alpha_mu = self.signal(OWN + _ALPHA_MU)
+        self.k = self.signal(OWN + _K)
+        self.best_return = self.signal(OWN + _BEST_RETURN)
+
+    def sigma(self) -> int:
+        return product(self.k, max(self.best_return - self.prediction, 0))  # (7)
+
+    def remember(self, sigma: int, noise: int, offset: int) -> None:
+        self.mu.remember(noise if sigma else 0)  # (6), (8): (y - mu) / sigma
+
+    def adapt(self, reinforcement: int) -> None:
+        self.mu.reinforce(product(self.alpha_mu, reinforcement))  # (6), (8)

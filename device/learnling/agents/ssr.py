@@ -1,0 +1,56 @@
+"""Benbrahim and Franklin's self-scaling reinforcement: equations 9 to 15."""
+
+from learnling.agents.actor_critic import OWN, ActorCritic, shared_parameters
+from learnling.exponential import exp
+from learnling.fixed import ONE, scale
+from learnling.native import const
+from learnling.parameters import Parameter
+from learnling.units import LARGEST, product
+
+_FINE = const(6)  # bits beyond Q15 in the running averages, or slow ones would stall
+
+# Settings, counted from OWN.
+_RANGE_DECAY = const(0)
+_SIGMA_DECAY = const(1)
+_K = const(2)
+
+
+def _blend(old: int, decay: int, new: int) -> int:
+    return old + scale(new - old, ONE - decay)
+
+
+class Ssr(ActorCritic):
+    name = "ssr"
+    PARAMETERS = shared_parameters(alpha=1.5, gamma=0.957, lam=0.8, actor_lam=0.5) + (
+        Parameter("range_decay", 0.9, 0, 0.999, "lambda, which draws r_max and r_min together"),
+        Parameter("sigma_decay", 0.98, 0, 0.999, "the averaging factor of sigma"),
+        Parameter("k", 2.3, 0, 64, "sigma for each unit between r_min and r_max"),
+    )
+
+    def retune(self) -> None:
+        super().retune()
+        self.range_decay = self.signal(OWN + _RANGE_DECAY)
+        self.sigma_decay = self.signal(OWN + _SIGMA_DECAY)
+        self.k = self.signal(OWN + _K)
+
+    def restore(self) -> None:
+        super().restore()
+        self.r_max = 0
+        self.r_min = 0
+        self.spread = 0  # sigma, in the unit of r
+
+    def sigma(self) -> int:
+        return product(self.k, min(self.spread >> _FINE, LARGEST))
+
+    def remember(self, sigma: int, noise: int, offset: int) -> None:
+        self.mu.remember(offset)  # (14): y - mu
+
+    def adapt(self, reinforcement: int) -> None:
+        r = reinforcement << _FINE
+        r_max = max(self.r_max, r)  # (10)
+        r_min = min(self.r_min, r)  # (11)
+        r_hat = exp((r - r_max) >> _FINE) - exp((r_min - r) >> _FINE)  # (9)
+        self.mu.reinforce(r_hat)  # (14)
+        self.r_max = _blend(r_max, self.range_decay, r)  # (12)
+        self.r_min = _blend(r_min, self.range_decay, r)  # (13)
+        self.spread = _blend(self.spread, self.sigma_decay, self.r_max - self.r_min)  # (15)
