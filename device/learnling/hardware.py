@@ -22,6 +22,7 @@ class Hardware:
 
     def __init__(self, task: Task, wiring: "Wiring", machine: "Machine", clock: "Clock") -> None:
         self.task = task
+        self.wiring = wiring
         self.clock = clock
         self.drivers: list[Driver] = [
             load("drivers." + part.kind, "DRIVER")(machine, part, wiring[part.name])

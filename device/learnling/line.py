@@ -29,9 +29,9 @@ class Line:
 
     def add(self, byte: int) -> bool:
         """Take the next byte, and say whether it ends a line that has something in it."""
-        if byte == _NEWLINE or byte == _RETURN:
+        if byte == _NEWLINE or byte == _RETURN:  # noqa: SIM109
             return self.garbled or self.length > 0
-        if byte == _BACKSPACE or byte == _DELETE:
+        if byte == _BACKSPACE or byte == _DELETE:  # noqa: SIM109
             self.length = max(self.length - 1, 0)
         elif byte < _SPACE or byte > _DELETE or self.length == len(self.bytes):
             self.garbled = True

@@ -28,7 +28,8 @@ NAME_AT = const(8)  # in a setting's phrase
 FIELD = const(1)
 HEX = const(2)  # stands for the checkpoint's next bytes
 EPISODES_FIELD = const(3)  # those before it are the runner's report
-SETTING_FIELD = const(4)  # plus the setting's index
+OVERRUNS_FIELD = const(4)
+SETTING_FIELD = const(5)  # plus the setting's index
 
 
 def compose(tuning: Tuning) -> "tuple[bytes, Buffer]":
@@ -53,7 +54,8 @@ def compose(tuning: Tuning) -> "tuple[bytes, Buffer]":
     lines += [f"warning {finding} in storage: save overwrites it" for finding in findings]
     lines += ["warning not saved: storage is full or worn"]
     lines += [
-        f"status {robot} {state} episodes \1\3" for state in ("paused", "learning", "evaluating")
+        f"status {robot} {state} episodes \1\3 overruns \1\4"
+        for state in ("paused", "learning", "evaluating")
     ]
     lines += [
         f"episode \1\0 {phase} steps \1\1 return \1\2 {ending}"

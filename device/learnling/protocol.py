@@ -1,9 +1,27 @@
 """The line protocol. Each command is answered by `ok` or `error`, after any lines of its own."""
 
-from learnling import phrases
 from learnling.checkpoint import DAMAGED, SOUND
 from learnling.line import NOT_A_NUMBER, Line
 from learnling.native import TYPE_CHECKING, const
+from learnling.phrases import (
+    BAD_COUNT,
+    BAD_VALUE,
+    DATA,
+    EPISODE,
+    FIXED,
+    GARBLED,
+    HELP,
+    NAME_AT,
+    NO_STORAGE,
+    NO_TRANSFER,
+    OK,
+    REFUSED,
+    SETTING,
+    STATUS,
+    UNKNOWN_COMMAND,
+    UNKNOWN_SETTING,
+    WARNING,
+)
 from learnling.runner import ADOPT, FOREVER, FORGET, NO_JOB, PULL, PUSH, SAVE, Runner
 from learnling.speaker import Speaker
 from learnling.store import CHECKPOINT_AT
@@ -62,11 +80,11 @@ class Protocol:
             runner.news = 0
         if runner.news:
             self.reporting = True
-            speaker.say(phrases.EPISODE + (runner.news >> 1))
+            speaker.say(EPISODE + (runner.news >> 1))
         elif self.warned != self.store.trouble:
             self.warned = self.store.trouble
             if self.warned != SOUND:
-                speaker.say(phrases.WARNING + self.warned)
+                speaker.say(WARNING + self.warned)
         elif self.state == _LISTENING:
             byte = self.port.read()
             if byte < 0:
@@ -112,10 +130,10 @@ class Protocol:
         runner = self.runner
         command = self.find(0, _LISTENING, 0)
         if self.line.garbled:
-            self.answer(phrases.GARBLED)
+            self.answer(GARBLED)
             return
         if command == _LISTENING or (command < _GET and not self.line.over()):
-            self.answer(phrases.UNKNOWN_COMMAND)
+            self.answer(UNKNOWN_COMMAND)
             return
         if runner.job == PUSH and command != _DATA and command != _END:
             runner.drop_job()
@@ -123,9 +141,9 @@ class Protocol:
         self.listed = 0
         if command == _STATUS:
             self.warned = SOUND
-            self.tell(phrases.STATUS + (0 if runner.left == 0 else 1 if runner.learning else 2))
+            self.tell(STATUS + (0 if runner.left == 0 else 1 if runner.learning else 2))
         elif command == _HELP:
-            self.tell(phrases.HELP)
+            self.tell(HELP)
         elif command == _PAUSE:
             runner.order(runner.learning, 0, runner.task.step_limit)
         elif command >= _LEARN and command != _DATA:
@@ -134,11 +152,11 @@ class Protocol:
             runner.wanted = PULL
         elif command == _FORGET:
             runner.wanted = FORGET
-        elif command == _SAVE or command == _PUSH:
+        elif command == _SAVE or command == _PUSH:  # noqa: SIM109
             if self.store.medium.slots:
                 runner.wanted = SAVE if command == _SAVE else PUSH
             else:
-                self.answer(phrases.NO_STORAGE)
+                self.answer(NO_STORAGE)
         elif command == _END:
             self.end_push()
 
@@ -148,20 +166,20 @@ class Protocol:
         episodes = 1 if endless else line.number(1)
         step_limit = self.runner.task.step_limit if line.over() else line.number(1)
         if episodes < 1 or step_limit < 1 or not line.over():
-            self.answer(phrases.BAD_COUNT)
+            self.answer(BAD_COUNT)
         else:
             self.runner.order(learning, FOREVER if endless else episodes, step_limit)
-            self.answer(phrases.OK)
+            self.answer(OK)
 
     def carry_on(self) -> bool:
         """Take the next step of a command. False if it has to wait."""
         runner = self.runner
         state = self.state
         if state == _DONE:
-            self.answer(phrases.OK)
+            self.answer(OK)
         elif state == _LIST:
             if self.listed < len(self.tuning.units):
-                self.speaker.say(phrases.SETTING + self.listed)
+                self.speaker.say(SETTING + self.listed)
                 self.listed += 1
             else:
                 self.state = _DONE
@@ -180,35 +198,35 @@ class Protocol:
         elif state == _PAUSE or self.store.trouble == SOUND:
             self.state = _DONE
         else:
-            self.answer(phrases.REFUSED + self.store.trouble)
+            self.answer(REFUSED + self.store.trouble)
         return True
 
     def tune(self, setting: bool) -> None:
         tuning = self.tuning
-        index = self.find(phrases.SETTING, len(tuning.units), phrases.NAME_AT)
+        index = self.find(SETTING, len(tuning.units), NAME_AT)
         if index == len(tuning.units):
-            self.answer(phrases.UNKNOWN_SETTING)
+            self.answer(UNKNOWN_SETTING)
             return
         if setting:
             value = self.line.number(tuning.units[index])
             if index >= tuning.count:
-                self.answer(phrases.FIXED)
+                self.answer(FIXED)
                 return
             valid = value != NOT_A_NUMBER and tuning.lows[index] <= value <= tuning.highs[index]
             if not (valid and self.line.over()):
-                self.answer(phrases.BAD_VALUE)
+                self.answer(BAD_VALUE)
                 return
             if value != tuning.value(index):
                 tuning.assign(index, value)
                 tuning.retune()
                 self.runner.unsaved_ms += 1
-        self.tell(phrases.SETTING + index)
+        self.tell(SETTING + index)
 
     def send_row(self) -> None:
         if self.runner.job != PULL:
-            self.answer(phrases.NO_TRANSFER)
+            self.answer(NO_TRANSFER)
         elif self.store.checkpoint.position < self.store.checkpoint.size:
-            self.speaker.say(phrases.DATA)
+            self.speaker.say(DATA)
         else:
             self.runner.drop_job()
             self.state = _DONE
@@ -217,7 +235,7 @@ class Protocol:
         """Move one byte of a `data` line to the spare slot."""
         store = self.store
         if self.runner.job != PUSH:
-            self.answer(phrases.NO_TRANSFER)
+            self.answer(NO_TRANSFER)
         elif self.line.over():
             self.state = _DONE
         elif store.offset < CHECKPOINT_AT or not store.medium.ready():
@@ -236,7 +254,7 @@ class Protocol:
 
     def end_push(self) -> None:
         if self.runner.job != PUSH:
-            self.answer(phrases.NO_TRANSFER)
+            self.answer(NO_TRANSFER)
         elif self.store.offset == self.store.tuning_at:
             self.runner.job = ADOPT
         else:
@@ -244,4 +262,4 @@ class Protocol:
 
     def refuse_push(self, finding: int) -> None:
         self.runner.drop_job()
-        self.answer(phrases.REFUSED + finding)
+        self.answer(REFUSED + finding)

@@ -1,8 +1,8 @@
 """Sends the protocol's phrases a byte at a time, so that it needs no buffer and never waits."""
 
-from learnling import phrases
 from learnling.buffers import octets
 from learnling.native import TYPE_CHECKING, const
+from learnling.phrases import EPISODES_FIELD, FIELD, HEX, OVERRUNS_FIELD, SETTING_FIELD, compose
 from learnling.runner import PULL, Runner
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Speaker:
     def __init__(self, runner: Runner, port: "Port") -> None:
         self.runner = runner
         self.port = port
-        self.text, self.starts = phrases.compose(runner.store.tuning)
+        self.text, self.starts = compose(runner.store.tuning)
         self.stack = octets(12)  # the characters of a number, last first
         self.hush()
 
@@ -52,10 +52,10 @@ class Speaker:
         if self.depth:
             self.depth -= 1
             self.port.write(self.stack[self.depth])
-        elif byte == phrases.FIELD:
+        elif byte == FIELD:
             self.push_field(self.text[self.at + 1])
             self.at += 2
-        elif byte == phrases.HEX:
+        elif byte == HEX:
             self.push_octet()
         else:
             self.port.write(byte)
@@ -69,12 +69,14 @@ class Speaker:
     def push_field(self, field: int) -> None:
         runner = self.runner
         tuning = runner.store.tuning
-        if field < phrases.EPISODES_FIELD:
+        if field < EPISODES_FIELD:
             self.push_number(runner.report[field], 1)
-        elif field == phrases.EPISODES_FIELD:
+        elif field == EPISODES_FIELD:
             self.push_number(runner.session.episodes, 1)
+        elif field == OVERRUNS_FIELD:
+            self.push_number(runner.task.io.overruns, 1)
         else:
-            index = field - phrases.SETTING_FIELD
+            index = field - SETTING_FIELD
             self.push_number(tuning.value(index), tuning.units[index])
 
     def push_number(self, value: int, unit: int) -> None:

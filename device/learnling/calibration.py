@@ -1,0 +1,35 @@
+"""The sensor travel that the self-test measured, kept in a file."""
+
+import json
+
+from learnling.files import make_folder, path_of
+from learnling.native import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from learnling.task import Task, Wiring
+
+
+def apply_calibration(task: "Task", wiring: "Wiring") -> None:
+    """A part's measurement holds only while its wiring stays as it was then."""
+    path = path_of(task.name + ".json")
+    try:
+        with open(path) as file:
+            parts = json.load(file)
+        for slot, part in enumerate(task.parts):
+            if part.name in parts and parts[part.name]["wiring"] == wiring[part.name]:
+                task.travel[2 * slot], task.travel[2 * slot + 1] = parts[part.name]["travel"]
+    except OSError:
+        pass  # there has been no self-test
+    except (ValueError, TypeError, KeyError):
+        print(path, "is damaged: run selftest() again")
+
+
+def store_calibration(task: "Task", wiring: "Wiring", slots: "list[int]") -> None:
+    from learnling.copies import replace_file
+
+    parts = {}
+    for slot in slots:
+        name = task.parts[slot].name
+        parts[name] = {"wiring": wiring[name], "travel": list(task.travel[2 * slot : 2 * slot + 2])}
+    make_folder()
+    replace_file(path_of(task.name + ".json"), json.dumps(parts).encode())

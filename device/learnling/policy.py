@@ -1,0 +1,54 @@
+"""Prints any agent's policy, by asking it how it would start from a grid of observations."""
+
+from learnling.agent import Agent
+from learnling.buffers import table
+from learnling.errors import Refusal
+from learnling.native import TYPE_CHECKING, const
+from learnling.spaces import Box, Discrete, ServoSteps
+
+if TYPE_CHECKING:
+    from learnling.agent import Action
+
+_POINTS = const(9)
+
+
+def _grid(box: Box, axis: int) -> "list[int]":
+    low, span = box.low[axis], box.high[axis] - box.low[axis]
+    gaps = min(span, _POINTS - 1)
+    return [low + span * point // gaps for point in range(gaps + 1)]
+
+
+def _spell(actions: "Box | Discrete", action: "Action") -> str:
+    if isinstance(actions, ServoSteps):
+        moves = ("-.+"[actions.direction(action, at) + 1] for at in range(actions.joints.size))
+        return "".join(moves) + ("*" if actions.switched(action) else " ")
+    return str(action) if isinstance(action, int) else ",".join(str(value) for value in action)
+
+
+def _print_row(label: object, cells: "list[str]") -> None:
+    print(f"{label!s:>6} |" + "".join(f" {cell:>6}" for cell in cells))
+
+
+def print_policy(agent: Agent, across: int, down: int) -> None:
+    box = agent.observations
+    axes = range(box.size)
+    if across not in axes or (box.size > 1 and (down not in axes or down == across)):
+        raise Refusal(f"across and down must be two different inputs from 0 to {box.size - 1}")
+    observation = table("h", [(low + high) // 2 for low, high in zip(box.low, box.high)])
+    print(f"input {across} across" + (f", input {down} down" if box.size > 1 else ""))
+    for axis in axes:
+        if axis not in (across, down):
+            print(f"input {axis} is held at {observation[axis]}")
+    if isinstance(agent.actions, ServoSteps):
+        print("each joint in turn: - down, . stay, + up; * means the switch is on")
+    columns = _grid(box, across)
+    _print_row("", [str(column) for column in columns])
+    agent.learning = False  # the next run sets it again
+    for row in _grid(box, down) if box.size > 1 else [0]:
+        if box.size > 1:
+            observation[down] = row
+        cells = []
+        for column in columns:
+            observation[across] = column
+            cells.append(_spell(agent.actions, agent.start(observation)))
+        _print_row(row if box.size > 1 else "", cells)
