@@ -1,0 +1,124 @@
+"""Learns a linear model of a robot with one command, and plans on it (an LQR)."""
+
+from learnling.buffers import ZERO, fill, shorts, words
+from learnling.fixed import clamp, shift_round
+from learnling.native import Buffer, const
+from learnling.rng import Random
+from learnling.triangle import MATRIX_BITS, Reflector, Triangle, triangle_words
+
+UNIT = const(1024)  # inputs and the command run from -UNIT to UNIT
+_UNIT_BITS = const(10)
+
+# The terms are: a constant, the inputs, the two commands before, and the command now.
+# The earlier commands let the model describe a lag or a delay.
+_COMMANDS = const(3)
+_PRIOR = const(96)  # the weight of a made-up sample for each term, in which nothing changes
+_MEMORY = const(10000)  # a row of the model forgets once its evidence passes this
+_DISCOUNT_BITS = const(8)  # the root of the discount is 1 - 2**-8
+
+
+def regulator_words(inputs: int) -> int:
+    size = 1 + inputs + _COMMANDS
+    return triangle_words(size, size + inputs) + triangle_words(size - 1, size)
+
+
+class Regulator:
+    """Both triangles lie at the start of `weights`.
+
+    `model` has a column for each term, then one for each input's change over a step.
+    `plan` is the root of the cost to go, over the terms in reverse. Only its first row has the
+    command in it, so the best command is the one that makes that row zero.
+    """
+
+    def __init__(self, weights: Buffer, inputs: int, random: Random) -> None:
+        size = self.size = 1 + inputs + _COMMANDS
+        self.inputs = inputs
+        self.random = random
+        self.model = Triangle(weights, 0, size, size + inputs)
+        self.plan = Triangle(weights, self.model.size, size - 1, size)
+        self.draft = Triangle(words(triangle_words(size - 1, size)), 0, size - 1, size)
+        self.reflector = Reflector(size - 2, size, random)
+        self.terms = shorts(size)
+        self.terms[0] = UNIT
+        self.smoothed = shorts(size + inputs)
+        # Gives the plan's terms one step on, less the command. The model fills the inputs' rows.
+        self.transition = words((size - 1) * size)
+        fill(self.transition, ZERO)
+        for entry in (0, size + 1, len(self.transition) - 1):
+            self.transition[entry] += 1 << MATRIX_BITS
+
+    def rest(self) -> None:
+        """Take it that no command has been given lately."""
+        for term in range(1 + self.inputs, self.size):
+            self.terms[term] = 0
+
+    def advance(self, state: Buffer) -> None:
+        terms = self.terms
+        for index in range(self.inputs):
+            terms[1 + index] = state[index]
+        for term in range(1 + self.inputs, self.size - 1):
+            terms[term] = terms[term + 1]
+
+    def best_command(self) -> int:
+        store = self.plan.store
+        first = self.plan.first
+        last = self.size - 1
+        total = 0
+        for term in range(last):
+            total -= (store[first + last - term] - ZERO) * self.terms[term]
+        weight = max(store[first] - ZERO, 1)
+        return clamp((total + (weight >> 1)) // weight, -UNIT, UNIT)
+
+    def issue(self, command: int) -> None:
+        self.terms[self.size - 1] = command
+
+    def usual(self, index: int) -> int:
+        """An input's mean over the last samples: the model's first row holds the means."""
+        store = self.model.store
+        mean = ((store[1 + index] - ZERO) << _UNIT_BITS) // max(store[0] - ZERO, 1)
+        return clamp(mean, -UNIT, UNIT)
+
+    def fit(self, state: Buffer) -> None:
+        """Add the step that led from the terms to this state."""
+        size = self.size
+        for column in range(size + self.inputs):
+            if column < size:
+                value = self.terms[column]
+            else:
+                value = state[column - size] - self.terms[1 + column - size]
+            # Noise in the terms would bias the fit. Smoothing every column alike removes most of
+            # it, and keeps a linear law intact.
+            value = shift_round(3 * self.smoothed[column] + 2 * value, 2)
+            self.smoothed[column] = value
+            self.reflector.block[column] = value + ZERO
+        # Scaling a row changes no solution, so only what has been measured anew is forgotten.
+        for row in range(size):
+            self.model.fade(row, _PRIOR, _MEMORY, self.random.below(16))
+        self.reflector.absorb(self.model, 1)
+        for index in range(self.inputs):
+            row = size - 2 - index
+            self.model.solve(size + index, self.transition, row * size - 1)
+            self.transition[(row - 1) * size + row] += 1 << MATRIX_BITS
+
+    def charge_command(self, effort: int, change: int) -> None:
+        """Start a new cost for one step. Each weight is the root of a cost."""
+        draft = self.draft
+        fill(draft.store, ZERO)
+        draft.store[0] = ZERO + change
+        draft.store[1] = ZERO - change
+        draft.store[draft.origin(1) + 1] = ZERO + effort
+
+    def charge_input(self, index: int, weight: int, goal: int) -> None:
+        row = self.size - 2 - index
+        origin = self.draft.origin(row)
+        self.draft.store[origin + row] = ZERO + weight
+        self.draft.store[origin + self.size - 1] = ZERO - shift_round(weight * goal, _UNIT_BITS)
+
+    def back_up(self) -> None:
+        """Look one step further ahead: the Riccati equation, with the cost just charged."""
+        block = self.reflector.block
+        self.plan.multiply(self.transition, block)
+        for entry in range(len(block)):
+            block[entry] -= (block[entry] - ZERO + 128) >> _DISCOUNT_BITS
+        self.reflector.absorb(self.draft, self.size - 2)
+        self.plan.copy(self.draft.store)
