@@ -1,4 +1,4 @@
-"""C for an expression, right whether int has 16 bits or 32, and in the narrowest type that serves."""
+"""C for an expression, right whether int has 16 bits or 32, in the narrowest type that serves."""
 
 from collections.abc import Mapping
 
@@ -38,9 +38,9 @@ class Expressions:
         """For a variable, parameter or result that holds the target's values."""
         if isinstance(expression.value, Thing) and isinstance(target, frozenset):
             return self.module.span(expression.value, target)
-        if isinstance(target, Range) and not target.truth and width_of(target) != LONG:
-            if _needs_wrapping(expression, UNSIGNED):
-                return self._wrapped(expression, UNSIGNED).text
+        short = isinstance(target, Range) and not target.truth and width_of(target) != LONG
+        if short and _needs_wrapping(expression, UNSIGNED):
+            return self._wrapped(expression, UNSIGNED).text
         return self.plain(expression).text
 
     def exact(self, expression: Expression) -> Code:
@@ -136,9 +136,9 @@ class Expressions:
         if {first.width, second.width} != {INT, WORD}:
             return first, second
         width = width_of(left.range, right.range)
-        if width != LONG and (isinstance(left, Constant) or isinstance(right, Constant)):
-            if min(left.range.low, right.range.low) >= 0:
-                return first, second
+        signed = left if first.width == INT else right
+        if isinstance(signed, Constant) and signed.range.low >= 0:
+            return first, second
         return (first.cast(width), second if width == LONG else second.cast(width))
 
     def _ring(self, operation: Operation) -> Code:

@@ -32,6 +32,7 @@ from .tree import (
 )
 from .values import MIXED, Thing, Value, arrays_in, capacity, is_constant
 
+_COMPOUND = ("+", "-", "*", "&", "|", "^", "<<", ">>")
 _TINY = 16  # nodes: a call of such a function costs more than its body
 
 
@@ -146,9 +147,9 @@ class Function:
         left, right = self.expressions.plain(target).text, self.expressions.converted(source, held)
         if declare:
             return [f"{self.module.type(held)} {left} = {right};"]
-        if isinstance(source, Operation) and isinstance(source.operands[0], type(target)):
+        if isinstance(source, Operation) and source.symbol in _COMPOUND:
             start = f"{left} {source.symbol} "
-            if source.symbol in ["+", "-", "*", "&", "|", "^", "<<", ">>"] and right.startswith(start):
+            if right.startswith(start) and not isinstance(source.operands[0], Operation):
                 return [f"{left} {source.symbol}= {right.removeprefix(start)};"]
         return [f"{left} = {right};"]
 

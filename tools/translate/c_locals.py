@@ -80,9 +80,10 @@ def first_assignments(block: Block, everywhere: Counter[str]) -> dict[str, State
     found: dict[str, Statement] = {}
     for position, statement in enumerate(block):
         target = _target(statement)
-        if target and target.name not in _names(statement.expressions[1:]):
-            if mentions(block[position:])[target.name] == everywhere[target.name]:
-                found[target.name] = statement
+        name = target.name if target else None
+        fresh = name not in _names(statement.expressions[1:])
+        if name and fresh and mentions(block[position:])[name] == everywhere[name]:
+            found[name] = statement
         for inner in statement.blocks:
             found |= first_assignments(inner, everywhere)
     return found

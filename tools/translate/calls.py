@@ -61,7 +61,8 @@ def invoke(
 ) -> tuple[Invocation, tuple[Expression, ...]]:
     """Find the function's source, and complete its arguments with self and the defaults."""
     if isinstance(live, MethodType):
-        live, arguments = live.__func__, [Constant(memory.thing(live.__self__)), *arguments]
+        arguments = [Constant(memory.thing(live.__self__)), *arguments]
+        live = live.__func__
     source = source_of(live) if isinstance(live, FunctionType) else None
     if source is None:
         raise Outside(f"this call of {name or type(live).__name__} is outside the subset")

@@ -139,7 +139,7 @@ def in_order(frame: Frame, nodes: Sequence[ast.expr | Expression]) -> list[Expre
 def _inherited(frame: Frame, name: str) -> Expression:
     owner = read_name(frame, frame.source.parameters[0]).value
     base = frame.source.outer("__class__")
-    method = getattr(super(base, owner.live), name, None) if isinstance(owner, Thing) else None  # type: ignore[arg-type]
+    method = getattr(super(base, owner.live), name, None) if isinstance(owner, Thing) else None
     if not isinstance(method, MethodType):
         raise Outside(f"super() has no method {name}")
     return Constant(frame.memory.thing(method), name)

@@ -59,13 +59,18 @@ INLINE uint8_t shift_count(int32_t count)
 #if defined(__AVR__) && defined(__OPTIMIZE__)
 /* avr-gcc shifts 32 bits in a loop, at 7 cycles a bit. Moving whole bytes first is far faster. */
 #define UNROLLED(count) __builtin_constant_p(count)
-#define REPEAT(value, times, code) __asm__(".rept %1\n" code "\n.endr" : "+r"(value) : "n"(times))
+#define REPEAT(value, times, code) \
+    do { \
+        if ((times) & 1) __asm__(code : "+r"(value)); \
+        if ((times) & 2) __asm__(code code : "+r"(value)); \
+        if ((times) & 4) __asm__(code code code code : "+r"(value)); \
+    } while (0)
 #else
 #define UNROLLED(count) 0
 #define REPEAT(value, times, code)
 #endif
-#define BIT_LEFT "lsl %A0\n rol %B0\n rol %C0\n rol %D0"
-#define BIT_RIGHT "asr %D0\n ror %C0\n ror %B0\n ror %A0"
+#define BIT_LEFT "lsl %A0\n rol %B0\n rol %C0\n rol %D0\n"
+#define BIT_RIGHT "asr %D0\n ror %C0\n ror %B0\n ror %A0\n"
 
 INLINE int32_t shift_left(uint32_t value, uint8_t count)
 {

@@ -35,7 +35,7 @@ def arithmetic(frame: Frame, symbol: str, left: Expression, right: Expression) -
         divisors = satisfying("!=", right.range, FALSE) or Range(1, 2)
         right = Operation(divisors, "nonzero", operands=(right,))
     if symbol in ("<<", ">>") and not right.range.within(_SHIFTS):
-        counts = Range(*(min(max(bound, 0), 31) for bound in right.range[:2]))
+        counts = calculate("min", calculate("max", right.range, FALSE), exactly(31))
         # Past 31, only a 0 still fits, and the low 31 bits stay as they are.
         right = Operation(counts, "shift_count", operands=(whole(right),))
     if right == number(_NEUTRAL.get(symbol, 0)) and symbol in _NEUTRAL and not left.range.truth:

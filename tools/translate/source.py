@@ -12,7 +12,9 @@ POINTER_TYPES = {"ptr8": "8_t", "ptr16": "16_t", "ptr32": "32_t"}  # how an elem
 @cache
 def _definitions(text: bytes) -> dict[int, ast.FunctionDef]:
     found = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.FunctionDef))
-    return {min(part.lineno for part in (node, *node.decorator_list)): node for node in found}
+    return {
+        (node.decorator_list[0] if node.decorator_list else node).lineno: node for node in found
+    }
 
 
 @cache
