@@ -36,12 +36,10 @@ class Gauge:
         """Take in one step's reading. If it is wild, guess instead and count a miss."""
         reading = self.scaled(sense)
         guess = self.value + self.change
-        # A bumper or a stop can cut any move short, so near the ends standing still is no surprise.
-        if abs(guess) > END - self.surprise:
-            expected = clamp(reading, min(self.value, guess), max(self.value, guess))
-        else:
-            expected = guess
-        surprising = abs(reading - expected) > self.surprise * (2 * self.misses + 1)
+        # A bumper can cut the move short, and the last move may itself have been a wild one.
+        before = self.trusted - self.change
+        expected = clamp(reading, min(before, guess), max(before, guess))
+        surprising = abs(reading - expected) > self.surprise << self.misses
         if abs(reading) > _BEYOND or (surprising and self.following):
             self.misses += 1
             if self.misses > _MOST_MISSES:

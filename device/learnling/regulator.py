@@ -14,6 +14,7 @@ _UNIT_BITS = const(10)
 _COMMANDS = const(3)
 _PRIOR = const(96)  # the weight of a made-up sample for each term, in which nothing changes
 _MEMORY = const(10000)  # a row of the model forgets once its evidence passes this
+_FADE_BITS = const(4)
 _DISCOUNT_BITS = const(8)  # the root of the discount is 1 - 2**-8
 
 
@@ -91,14 +92,21 @@ class Regulator:
             value = shift_round(3 * self.smoothed[column] + 2 * value, 2)
             self.smoothed[column] = value
             self.reflector.block[column] = value + ZERO
-        # Scaling a row changes no solution, so only what has been measured anew is forgotten.
-        for row in range(size):
-            self.model.fade(row, _PRIOR, _MEMORY, self.random.below(16))
+        self.fade(_MEMORY, _FADE_BITS)
         self.reflector.absorb(self.model, 1)
         for index in range(self.inputs):
             row = size - 2 - index
             self.model.solve(size + index, self.transition, row * size - 1)
             self.transition[(row - 1) * size + row] += 1 << MATRIX_BITS
+
+    def doubt(self) -> None:
+        """Halve the weight of all evidence so far, so that new steps can overrule it."""
+        self.fade(0, 1)
+
+    def fade(self, most: int, bits: int) -> None:
+        # Scaling a row changes no solution, so only what is measured anew gets replaced.
+        for row in range(self.size):
+            self.model.fade(row, _PRIOR, most, bits, self.random.below(1 << bits))
 
     def charge_command(self, effort: int, change: int) -> None:
         """Start a new cost for one step. Each weight is the root of a cost."""

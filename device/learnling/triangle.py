@@ -71,7 +71,7 @@ class Triangle:
         product = 0
         for row in range(1, int(self.rows)):
             origin = int(self.origin(row))
-            for column in range(width):
+            for _ in range(width):
                 total = _MATRIX_HALF
                 factor = product
                 for entry in range(origin + row, origin + width):
@@ -86,8 +86,8 @@ class Triangle:
                 product += 1
 
     @micropython.viper
-    def fade(self, row: int, least: int, most: int, dither: int):
-        """Keep a row's diagonal above `least`. If any entry passes `most`, shrink it by a 16th."""
+    def fade(self, row: int, least: int, most: int, bits: int, dither: int):
+        """If an entry passes `most`, take 2**-bits off its row. The diagonal keeps `least`."""
         store = ptr16(self.store)
         origin = int(self.origin(row))
         stop = origin + int(self.width)
@@ -97,8 +97,8 @@ class Triangle:
                 full = True
         if full:
             for entry in range(origin + row, stop):
-                dither = (dither + 7) & 15
-                store[entry] = store[entry] - ((store[entry] - _ZERO + dither) >> 4)
+                dither = (dither + 7) & ((1 << bits) - 1)
+                store[entry] = store[entry] - ((store[entry] - _ZERO + dither) >> bits)
         if store[origin + row] < _ZERO + least:
             store[origin + row] = _ZERO + least
 

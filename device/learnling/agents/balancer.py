@@ -82,6 +82,8 @@ class Balancer(Agent):
         """Blame a failure on the inputs that had strayed furthest into new ground."""
         if not self.learning or reward >= 0:
             return
+        if self.has_failed():  # so this time the plan was in charge
+            self.regulator.doubt()
         self.weights[self.probe_at] = ZERO + self.full_probe
         if self.guessed:
             return

@@ -22,7 +22,7 @@ _FENCE = const(0)
 _HALF_LENGTH = const(1)
 
 # Distances and angles are in a Gauge's units. Those in brackets hold for 0.2 m and 0.35 rad.
-_BALL_SURPRISE = const(80)
+_BALL_SURPRISE = const(56)
 _BEAM_SURPRISE = const(800)
 _SPEED_GAIN = const(8)  # an observed END is 2.5 half lengths a second
 _TURN_GAIN = const(3)  # (2.3 rad/s)
@@ -64,7 +64,7 @@ class Beam(Task):
         self.low_stop = -END
         self.high_stop = END
         self.anchor = 0  # where the beam was when it last moved
-        self.stalled = 0  # steps of hard driving since then
+        self.stalled = 0  # steps of hard driving since then, up less down
 
     def retune(self) -> None:
         self.fence = self.settings[_FENCE] * END // self.settings[_HALF_LENGTH]
@@ -184,8 +184,8 @@ class Beam(Task):
             self.anchor = beam.value
             self.stalled = 0
         elif abs(self.drive[MOTOR]) > FULL_SPEED * 3 // 4:
-            self.stalled += 1
-            if self.stalled > _JAM_STEPS:
+            self.stalled += 1 if rising else -1
+            if abs(self.stalled) > _JAM_STEPS:
                 raise Fault("the motor runs but the angle stays: the beam is jammed or unplugged")
 
     def run_motor(self, command: int) -> None:
