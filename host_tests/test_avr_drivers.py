@@ -52,6 +52,7 @@ SLOTS = {part.name: slot for slot, part in enumerate(Everything.parts)}
 PROGRAM = """
 #include <stdint.h>
 static int16_t task_drive[10], task_sense[10];
+static uint16_t io_overruns;
 #include "io.h"
 #include "serial.h"
 

@@ -1,10 +1,20 @@
-"""An emulated AVR with a logic analyser on its pins."""
+"""An emulated AVR with a logic analyser on its pins, and a bootloader to flash."""
 
+import os
+import threading
+import tty
 from collections import defaultdict
+from contextlib import suppress
+from typing import ClassVar
 
+from learnling_tools.avr.firmware import build_firmware
 from learnling_tools.avr.wired import WiredEmulator
+from learnling_tools.link.link import Link
 from learnling_tools.sim.circuit import Circuit
 from learnling_tools.sim.rig import Episode, Rig
+from learnling_tools.sim.run import build_rig
+from learnling_tools.wiring.board import board_named
+from learnling_tools.wiring.plan import plan_wiring
 
 
 class Bench(Rig):
@@ -24,6 +34,7 @@ class Probe(WiredEmulator):
     def __init__(self, elf, rig, wiring, eeprom=b""):
         super().__init__(elf, Circuit(rig, wiring), eeprom)
         self.rig = rig
+        self.link = Link(self)
         rig.episodes.append(Episode(True, rig.task.step_limit))
         self.marks = []  # cycle, event and value
         self.changes = defaultdict(list)  # for each pin, the cycle of each change
@@ -35,7 +46,75 @@ class Probe(WiredEmulator):
         self.states.append(dict(self.duties))
         super().pin_changed(pin, duty)
 
+    def times(self, wanted):
+        """The cycle of each mark of one kind."""
+        return [cycle for cycle, event, _ in self.marks if event == wanted]
+
     def pulses(self, pin):
         """The rise and the width of each, in cycles."""
         edges = self.changes[pin]
         return [(rise, fall - rise) for rise, fall in zip(edges[::2], edges[1::2], strict=False)]
+
+
+UNO = board_named("uno", "avr")
+
+
+class Firmware:
+    """A build for the Uno with its default wiring, and chips to run it on."""
+
+    def __init__(self, folder, recipe, saving=True):
+        self.recipe = recipe
+        self.session = recipe.build()
+        self.wiring = plan_wiring(UNO, self.session.task)
+        self.image = build_firmware(recipe, UNO, self.wiring, folder, saving)
+        self.weights_at = self.image.address("agent_weights")
+
+    def power_up(self, eeprom=b"", rig=None):
+        return Probe(self.image.elf, rig or build_rig(self.recipe, {}), self.wiring, eeprom)
+
+    def weights(self, chip):
+        size = len(bytes(self.session.agent.weights))
+        return bytes(chip.data[self.weights_at : self.weights_at + size])
+
+    def weights_after_reset(self, eeprom):
+        with self.power_up(eeprom, Bench(self.session.task, 0)) as chip:
+            chip.link.ask("pause")
+            return self.weights(chip)
+
+
+class Bootloader(threading.Thread):
+    """Enough of STK500 version 1, on a pseudo-terminal, for avrdude to write and verify flash."""
+
+    ARGUMENT_BYTES: ClassVar = {b"A": 1, b"B": 20, b"E": 5, b"U": 2, b"V": 4, b"d": 3, b"t": 3}
+
+    def __init__(self):
+        super().__init__(daemon=True)
+        self.master, self.slave = os.openpty()
+        tty.setraw(self.slave)
+        self.port = os.ttyname(self.slave)
+        self.flash = bytearray(b"\xff" * 32768)
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        os.close(self.slave)
+        self.join()
+        os.close(self.master)
+
+    def run(self):
+        at = 0
+        with open(self.master, "rb", closefd=False) as line, suppress(OSError):
+            while command := line.read(1):
+                given = line.read(self.ARGUMENT_BYTES.get(command, 0))
+                count = int.from_bytes(given[:2], "big")
+                answer = {b"A": b"\x04", b"V": b"\0", b"u": b"\x1e\x95\x0f"}.get(command, b"")
+                if command == b"U":
+                    at = 2 * int.from_bytes(given, "little")
+                elif command == b"d":
+                    self.flash[at : at + count] = line.read(count)
+                elif command == b"t":
+                    answer = self.flash[at : at + count]
+                line.read(1)
+                os.write(self.master, b"\x14" + answer + b"\x10")

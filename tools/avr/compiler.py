@@ -1,5 +1,6 @@
 """Cross-build C for the ATmega328p, and measure the result."""
 
+import re
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -57,7 +58,9 @@ def run_tool(*command: str | Path) -> "subprocess.CompletedProcess[str]":
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode:
         lines = done.stderr.splitlines()
-        cause = next((line for line in lines if "error" in line), " ".join(lines))
+        cause = next(
+            (line for line in lines if re.search("error|undefined|overflow", line)), " ".join(lines)
+        )
         raise Fault(f"{Path(command[0]).name} failed: {cause}")
     return done
 

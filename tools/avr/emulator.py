@@ -135,6 +135,8 @@ class Emulator:
         """Queue bytes for the chip's serial port. They arrive at its baud rate."""
         self._outbox.extend(data)
 
+    write = send  # with readline, this makes the chip a stream for a Link
+
     def receive(self, count: int, seconds: float = 10) -> bytes:
         """That many bytes from the serial port, or fewer if the time runs out."""
         self.run(seconds, lambda: len(self.received) >= count)
@@ -147,11 +149,11 @@ class Emulator:
         self.run(seconds, lambda: b"\n" in self.received)
         return self.receive(self.received.find(b"\n") + 1)
 
-    def word(self, address: int, signed: bool = False) -> int:
+    def _word(self, address: int, signed: bool = False) -> int:
         return int.from_bytes(self.data[address : address + 2], "little", signed=signed)
 
     def _programmed(self) -> None:
-        address = self.word(_EEAR)
+        address = self._word(_EEAR)
         self.eeprom_writes.append((address, self._state.eeprom[address]))
 
     def _marked(self) -> None:
@@ -162,4 +164,4 @@ class Emulator:
             spent.append(self.cycle - then)
         self._last_mark = (event, self.cycle)
         for listener in self.listeners:
-            listener(event, self.word(_GPIOR1, signed=True))
+            listener(event, self._word(_GPIOR1, signed=True))

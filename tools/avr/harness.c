@@ -13,7 +13,7 @@
 #include <simavr/sim_elf.h>
 
 enum { REACHED = 0, STOPPED = -1 };
-enum { EECR = 0x3f, EEPE = 2, EEMPE = 4, EEPROM_WRITE_US = 3300 };
+enum { EECR = 0x3f, EEPE = 2, EEMPE = 4, EERIE = 8, EEPROM_WRITE_US = 3300 };
 enum { OUT_MASK = 0xfe0f, OUT_SPL = 0xbe0d, OUT_SPH = 0xbe0e };
 enum { FULL_SCALE = 1023 };
 
@@ -60,9 +60,9 @@ static void on_write(avr_t *avr, avr_io_addr_t address, uint8_t value, void *par
 {
     Chip *chip = param;
     int io = AVR_DATA_TO_IO(address);
-    int programs_eeprom = address == EECR && value & EEPE && avr->data[EECR] & EEMPE;
     if (address == EECR && avr->cycle < chip->eeprom_ready_at)
-        return; /* a busy EEPROM neither reads nor writes */
+        value &= EERIE; /* a busy EEPROM neither reads nor writes */
+    int programs_eeprom = address == EECR && value & EEPE && avr->data[EECR] & EEMPE;
     if (chip->originals[io].write)
         chip->originals[io].write(avr, address, value, chip->originals[io].param);
     else

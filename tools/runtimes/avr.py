@@ -3,7 +3,6 @@
 import statistics
 import tempfile
 from pathlib import Path
-from types import SimpleNamespace
 
 from learnling.session import CHOSEN, OVER, REWARDED
 
@@ -27,7 +26,7 @@ class Avr(Runtime):
         self.learning_at = self.image.address("agent_learning")
         self.chip = self.enter_context(WiredEmulator(self.image.elf, Circuit(self.rig, wiring)))
         self.chip.listeners.append(self.follow)
-        self.link = Link(SimpleNamespace(write=self.chip.send, readline=self.chip.readline))
+        self.link = Link(self.chip)
         self.learning_cycles: list[int] = []
         self.over = self.learns = False
 
@@ -52,10 +51,11 @@ class Avr(Runtime):
 
     def measurements(self) -> dict[str, float]:
         chip = self.chip
+        status = self.link.ask("status")[0].split()
         return {
             "mean_step_cycles": statistics.fmean(self.learning_cycles or chip.step_cycles or [0]),
             "max_step_cycles": max(chip.step_cycles + chip.start_cycles, default=0),
-            "overruns": chip.word(self.image.address("io_overruns")),
+            "overruns": int(status[status.index("overruns") + 1]),
             "ram_bytes": self.image.data_bytes + chip.stack_bytes,
             "flash_bytes": self.image.flash_bytes,
         }

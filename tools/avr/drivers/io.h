@@ -1,4 +1,4 @@
-/* A task's hold on pins and time. The includer supplies task_drive, task_sense and background. */
+/* A task's hold on pins and time. The includer supplies task_drive, task_sense and io_overruns. */
 #ifndef IO_H
 #define IO_H
 
@@ -20,7 +20,6 @@ static void rest(int32_t ms);
 
 static uint32_t woke;
 static uint8_t rests_without_slice;
-static __attribute__((used)) uint16_t io_overruns; /* the emulator reads it */
 
 static void rest_until(uint32_t due)
 {

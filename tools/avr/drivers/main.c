@@ -1,7 +1,5 @@
 /* Start-up, the watchdog and faults. All that the robot does is in robot.c, from the Python. */
 
-#include <avr/pgmspace.h>
-
 #include "build.h"
 #include "robot.h"
 
@@ -52,19 +50,30 @@ static void say(const FLASH char *text)
         port_write(*text++);
 }
 
+/* A bootloader leaves the EEPROM as it was. Older saves must not hide weights that are baked in,
+   and another agent's saves must not keep this one from saving. */
+static void move_in(void)
+{
+    if (BAKED_WEIGHTS)
+        memory_unseal();
+    robot_survey();
+    robot_make_room();
+    memory_set_stamp(BUILD_STAMP);
+}
+
 static void boot(bool hung)
 {
     io_open();
     port_open();
     sei();
-#ifdef BUILD_STAMP
-    memory_claim(BUILD_STAMP);
-#endif
+    if (SAVING && memory_stamp() != BUILD_STAMP)
+        move_in();
     robot_resume();
     if (hung)
         learnling_fault(HUNG);
     robot_learn();
-    io_rest(START_DELAY_MS);
+    for (uint8_t rests = 0; rests < START_DELAY_MS / REST_MS; rests++)
+        robot_rest();
 }
 
 static void recover(void)

@@ -72,16 +72,22 @@ bool memory_flush(void)
     return !failed;
 }
 
-/* A bootloader leaves the EEPROM as it was, and older saves must not hide weights that were baked
-   in. So the first start of such a build, known by its stamp, gives them up. */
-static inline void memory_claim(uint16_t stamp)
+/* The stamp tells which build last ran on this chip. */
+static inline uint16_t memory_stamp(void)
 {
-    if (eeprom_read_word(STAMP) != stamp) {
-        memory_write(0, SEAL_AT, UNSEALED);
-        memory_write(1, SEAL_AT, UNSEALED);
-        memory_check();
-        eeprom_update_word(STAMP, stamp);
-    }
+    return eeprom_read_word(STAMP);
+}
+
+static inline void memory_set_stamp(uint16_t stamp)
+{
+    memory_check();
+    eeprom_update_word(STAMP, stamp);
+}
+
+static inline void memory_unseal(void)
+{
+    memory_write(0, SEAL_AT, UNSEALED);
+    memory_write(1, SEAL_AT, UNSEALED);
 }
 
 #endif

@@ -1,0 +1,266 @@
+"""Whole firmware on the emulated chip: saves, resets, the serial port and the watchdog."""
+
+import random
+from collections import Counter
+from itertools import pairwise
+
+import pytest
+
+from learnling.errors import Fault, Refusal
+from learnling.session import REWARDED
+from learnling_tools.avr.compiler import HERTZ
+from learnling_tools.recipe import Recipe, checkpoint_of
+from support.avr import Bench, Firmware
+
+pytestmark = pytest.mark.tier("avr-gcc", "simavr")
+
+MS = HERTZ // 1000
+PAPER = Recipe("arm", "paper")
+
+
+@pytest.fixture(scope="module")
+def arm(tmp_path_factory):
+    return Firmware(tmp_path_factory.mktemp("arm"), PAPER)
+
+
+@pytest.fixture(scope="module")
+def beam(tmp_path_factory):
+    return Firmware(tmp_path_factory.mktemp("beam"), Recipe("beam"))
+
+
+def scrambled(recipe, seed):
+    """A checkpoint and its weights, nearly every byte of which differs from another seed's."""
+    session = recipe.build()
+    generator = random.Random(seed)
+    for index in range(len(session.agent.weights)):
+        session.agent.weights[index] = generator.randrange(30000, 35000)
+    return checkpoint_of(session).dump(), bytes(session.agent.weights)
+
+
+def test_firmware_compiles_without_a_warning(arm, beam):
+    assert arm.image.warnings == beam.image.warnings == ""
+
+
+def test_a_pushed_checkpoint_comes_back_unchanged_and_survives_power_off(arm):
+    checkpoint, _ = scrambled(PAPER, 1)
+    with arm.power_up() as chip:
+        chip.link.ask("pause")
+        chip.link.push(checkpoint, "file")
+        assert chip.link.pull() == checkpoint
+        eeprom = chip.eeprom
+    with arm.power_up(eeprom) as chip:
+        assert chip.link.pull() == checkpoint
+
+
+def test_weights_of_480_bytes_fill_both_slots(tmp_path):
+    (tmp_path / "winch.py").write_text(TASK.replace("Discrete(2)", "Discrete(40)"))
+    recipe = Recipe(str(tmp_path / "winch.py"), "sarsa", {"tilings": 2, "budget": 1000})
+    firmware = Firmware(tmp_path, recipe)
+    assert len(bytes(firmware.session.agent.weights)) == 480
+    with firmware.power_up(rig=Bench(firmware.session.task, 0)) as chip:
+        chip.link.ask("pause")
+        for seed in range(3):
+            checkpoint, weights = scrambled(recipe, seed)
+            chip.link.push(checkpoint, "file")
+            assert firmware.weights_after_reset(chip.eeprom) == weights
+
+
+def test_a_push_that_is_damaged_on_the_way_changes_nothing(arm):
+    (good, weights), (bad, _) = scrambled(PAPER, 1), scrambled(PAPER, 2)
+    bad = bad[:100] + bytes([bad[100] ^ 1]) + bad[101:]
+    with arm.power_up() as chip:
+        chip.link.ask("pause")
+        chip.link.push(good, "file")
+        chip.link.ask("push")
+        with pytest.raises(Refusal, match="damaged"):
+            for at in range(0, len(bad), 12):
+                chip.link.ask(f"data {bad[at : at + 12].hex()}")
+        assert arm.weights(chip) == arm.weights_after_reset(chip.eeprom) == weights
+
+
+@pytest.mark.parametrize("slot", [0, 1])
+def test_a_reset_at_any_byte_of_a_save_leaves_the_old_or_the_new_weights(arm, slot):
+    with arm.power_up() as chip:
+        chip.link.ask("pause")
+        for seed in range(2 + slot):
+            checkpoint, old = scrambled(PAPER, seed)
+            chip.link.push(checkpoint, "file")
+        eeprom = bytearray(chip.eeprom)
+        chip.eeprom_writes.clear()
+        chip.link.ask("learn")
+        assert chip.run(40, lambda: chip.eeprom_writes)
+        new = arm.weights(chip)
+        chip.run(2)
+    assert new != old
+    assert len(chip.eeprom_writes) > 250
+    generator = random.Random(slot)
+    for address, byte in chip.eeprom_writes:
+        eeprom[address] = generator.choice([0, 255, byte, generator.randrange(256)])  # torn
+        assert arm.weights_after_reset(bytes(eeprom)) in (old, new)
+        eeprom[address] = byte
+    assert arm.weights_after_reset(bytes(eeprom)) == new
+
+
+def test_the_robot_starts_by_itself_and_saves_within_the_rated_wear(arm):
+    with arm.power_up() as chip:
+        chip.run(1.9)
+        assert not chip.states
+        chip.run(40)
+        assert arm.weights_after_reset(chip.eeprom) != bytes(arm.session.agent.weights)
+        chip.run(1000)
+        chip.eeprom_writes.clear()
+        chip.run(1900)
+    most_writes = max(Counter(address for address, _ in chip.eeprom_writes).values())
+    assert 100_000 / most_writes * 1900 > 2 * 365 * 86400
+
+
+def test_flashing_another_agent_does_not_end_saving(arm, beam):
+    with beam.power_up() as chip:
+        for command in ("pause", "save", "save"):
+            chip.link.ask(command)
+        foreign = chip.eeprom
+    with arm.power_up(foreign) as chip:
+        chip.run(40)
+        assert arm.weights_after_reset(chip.eeprom) != bytes(arm.session.agent.weights)
+
+
+def test_a_damaged_save_is_named_and_left_in_place(arm):
+    with arm.power_up() as chip:
+        for command in ("pause", "save", "save"):
+            chip.link.ask(command)
+        eeprom = bytearray(chip.eeprom)
+    eeprom[100] ^= 1
+    with arm.power_up(bytes(eeprom)) as chip:
+        assert b"damaged" in chip.readline()
+        chip.run(40)
+        assert chip.eeprom == eeprom
+
+
+def test_baked_weights_replace_older_saves_and_give_way_to_later_ones(arm, tmp_path):
+    (older, _), (baked, weights), (later, later_weights) = (scrambled(PAPER, n) for n in range(3))
+    with arm.power_up() as chip:
+        chip.link.ask("pause")
+        chip.link.push(older, "file")
+        chip.link.ask("save")
+        eeprom = chip.eeprom
+    (tmp_path / "baked.ckpt").write_bytes(baked)
+    firmware = Firmware(tmp_path, Recipe("arm", "paper", load=tmp_path / "baked.ckpt"))
+    with firmware.power_up(eeprom) as chip:
+        chip.link.ask("pause")
+        assert chip.link.pull() == baked
+        assert firmware.weights_after_reset(chip.eeprom) == weights
+        for _ in range(2):
+            chip.link.push(later, "file")
+            assert firmware.weights_after_reset(chip.eeprom) == later_weights
+            assert arm.weights_after_reset(chip.eeprom) == later_weights
+
+
+def garbage(count):
+    generator = random.Random(0)
+    pieces = [b"set alpha 0.5" + b" " * 40 + b"\r", b"forget\xff\r", b"x" * 500, b"pause now\r"]
+    return b"".join(generator.choice([*pieces, generator.randbytes(200)]) for _ in range(count))
+
+
+def test_garbage_on_the_serial_port_changes_nothing(arm):
+    outcomes = []
+    for noise in (b"", garbage(800) + b"\r"):
+        with arm.power_up() as chip:
+            chip.link.ask("learn 5")
+            chip.send(noise)
+            chip.run(60)
+            chip.received.clear()
+            settings = chip.link.ask("list")
+            rewards = [value for _, event, value in chip.marks if event == REWARDED]
+            outcomes.append((rewards, arm.weights(chip), settings, chip.eeprom))
+    assert len(outcomes[0][0]) > 20
+    assert outcomes[0] == outcomes[1]
+
+
+def test_neither_garbage_nor_commands_nor_a_save_delay_a_step(beam):
+    with beam.power_up() as chip:
+        chip.link.ask("learn")
+        chip.run(30)
+        chip.marks.clear()
+        for command in ("list", "help", "status", "pull", "save"):
+            chip.link.ask(command)
+        for line in chip.link.ask("list"):
+            if "fixed" not in line:
+                chip.link.ask(f"set {line.split()[1]} {line.split()[-1]}")
+                chip.link.ask(f"set {' '.join(line.split()[1:3])}")
+        chip.send(garbage(500))
+        chip.run(10)
+        assert chip.stack_bytes <= beam.image.stack_bytes
+    steps = chip.times(REWARDED)
+    assert len(steps) > 200
+    assert all(abs(later - earlier - 50 * MS) < MS / 5 for earlier, later in pairwise(steps))
+
+
+TASK = """
+from learnling import Analog, Box, Discrete, Fault, Motor, Switch, Task
+
+class Winch(Task):
+    name = "winch"
+    parts = (Motor("motor"), Switch("lamp"), Analog("load"))
+    observations = Box((0,), (1,))
+    actions = Discrete(2)
+    period_ms = 2
+
+    def reset(self):
+        self.wait(0)
+
+    def step(self, action):
+        self.drive[0] = 1000
+        self.drive[1] = 1
+        self.tick()
+        if self.sense[2] > 1000:
+            raise Fault("the rope is too tight")
+        while self.sense[2] > 500:
+            self.drive[0] = 1000
+        return action
+"""
+
+
+@pytest.fixture(scope="module")
+def winch(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("winch")
+    (folder / "winch.py").write_text(TASK)
+    return Firmware(folder, Recipe(str(folder / "winch.py"), "sarsa", {"budget": 400}))
+
+
+@pytest.fixture
+def running(winch):
+    with winch.power_up(rig=Bench(winch.session.task, 0)) as chip:
+        chip.run(2.5)
+        assert chip.rig.inputs["motor"] > 0.9
+        yield chip
+
+
+@pytest.mark.parametrize(("load", "message"), [(0.6, "watchdog"), (1.0, "rope is too tight")])
+def test_a_hang_or_a_fault_leaves_the_motor_off_and_the_weights_whole(
+    winch, running, load, message
+):
+    chip = running
+    for _ in range(3):
+        chip.rig.readings["load"] = load
+        chip.run(0.01)
+        weights = winch.weights(chip)
+        assert chip.run(0.6, lambda: not any(chip.duties.values()))
+        changes = len(chip.states)
+        chip.run(5)
+        assert len(chip.states) == changes
+        with pytest.raises(Fault, match=message):
+            chip.link.ask("status")
+        chip.run(0.1)
+        chip.received.clear()
+        assert "paused" in chip.link.ask("status")[0]
+        assert winch.weights(chip) == weights == winch.weights_after_reset(chip.eeprom)
+        chip.rig.readings["load"] = 0
+        chip.link.ask("learn")
+        chip.run(0.3)
+        assert chip.rig.inputs["motor"] > 0.9
+    assert chip.stack_bytes <= winch.image.stack_bytes
+
+
+def test_a_task_with_no_idle_time_still_hears_pause(running):
+    running.link.ask("pause")
+    assert not any(running.duties.values())
