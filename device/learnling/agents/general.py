@@ -1,0 +1,213 @@
+"""Sarsa(lambda) for any Box of observations, with Discrete or Box actions.
+
+It finds the size of its values, and how hopeful to be, from the rewards themselves.
+"""
+
+from learnling.agent import Agent
+from learnling.buffers import ZERO, words
+from learnling.choosers import Choices, Parabolas
+from learnling.errors import Refusal
+from learnling.fixed import ONE, clamp, scale
+from learnling.ledger import Ledger, ledger_bytes
+from learnling.native import TYPE_CHECKING, Buffer, const
+from learnling.parameters import Parameter, to_fixed
+from learnling.projections import Projections, projection_bytes
+from learnling.spaces import Box, Discrete
+
+if TYPE_CHECKING:
+    from learnling.agent import Action
+
+_ALPHA = const(0)
+_LAM = const(1)
+_GAMMA = const(2)
+_EPSILON = const(3)
+_OPTIMISM = const(4)
+_SETTLING = const(5)
+_REWARD_SCALE = const(6)
+
+# The words that follow the table in `weights`. Each holds 15 bits.
+_HALVINGS = const(0)
+_AGE = const(1)  # in episodes
+_SEEN = const(2)  # rewards in the running mean
+_HOPE_HIGH = const(3)
+_HOPE_LOW = const(4)
+_NOTES = const(5)
+_LARGEST_NOTE = const(32767)
+
+_VALUE_BITS = const(14)  # a value's fraction bits, before any halving
+_MOST_HALVINGS = const(28)
+_HOPE_BITS = const(8)  # fraction bits of the running mean, beyond a value's
+_WINDOW = const(2000)  # steps of the running mean
+_LONGEST_HORIZON = const(128)
+_GAIN_HOPE = const(26214)  # Q15: the part of a positive reward that is expected to recur
+_GAP = const(9830)  # Q15: by how much a worse action's shortfall is widened
+_LEAST_PACE = const(1638)  # Q15
+_LONG_EPISODE = const(512)  # this many steps add as much to the age as an episode does
+_MOST_INPUTS = const(128)
+_FAIR_GRID = const(25)  # tiles; below this, fewer and finer grids learn better
+
+
+class General(Agent):
+    name = "general"
+    PARAMETERS = (
+        Parameter("alpha", 0.45, 0, 1, "first learning rate; lowered for more than two inputs"),
+        Parameter("lam", 0.8, 0, 1, "decay of credit per step"),
+        Parameter("gamma", 0.992, 0, 1, "discount per step"),
+        Parameter("epsilon", 0.25, 0, 1, "first share of random actions"),
+        Parameter("optimism", 0.15, 0, 1, "hope for the untried, in typical rewards a step"),
+        Parameter("settling", 190, 1, 8000, "episodes until alpha and epsilon are halved"),
+        Parameter("reward_scale", 1.0, 0.0001, 100, "value of one count of reward"),
+        Parameter("tilings", 20, 1, 64, "offset grids, as far as the budget allows", True),
+        Parameter("budget", 8192, 1, 65536, "bytes for all buffers", True),
+    )
+
+    def __init__(
+        self, observations: Box, actions: "Box | Discrete", seed: int = 0, **settings: float
+    ) -> None:
+        super().__init__(observations, actions, seed, **settings)
+        if observations.size > _MOST_INPUTS:
+            raise Refusal(f"general takes up to {_MOST_INPUTS} inputs, not {observations.size}")
+        chooser = Parabolas(actions) if isinstance(actions, Box) else Choices(actions)
+        self.chooser = chooser
+        budget = int(self.get("budget"))
+        fewest = (observations.size + 1) // 2  # that cover every input
+        for tilings in range(max(int(self.get("tilings")), fewest), fewest - 1, -1):
+            overhead = self.size() + 2 * _NOTES + ledger_bytes(tilings, chooser)
+            overhead += projection_bytes(observations, tilings)
+            room = (budget - overhead) // (2 * chooser.columns)
+            if room >= _FAIR_GRID * tilings:
+                break
+        if room < 4 * tilings:
+            needed = overhead + 8 * tilings * chooser.columns
+            raise Refusal(f"a budget of {budget} bytes is too small: these spaces need {needed}")
+        coder = Projections(observations, tilings, chooser.columns, room)
+        self.weights = words(coder.tiles * chooser.columns + _NOTES)
+        self.ledger = Ledger(coder, chooser, self.weights)
+        self.value = 0  # of the action in hand
+        self.steps = 0
+        self.forget()
+
+    def layout(self) -> "tuple[int, ...]":
+        return tuple(self.ledger.coder.sides)
+
+    def note(self, slot: int) -> int:
+        return self.weights[self.ledger.count + slot] & _LARGEST_NOTE
+
+    def set_note(self, slot: int, value: int) -> None:
+        self.weights[self.ledger.count + slot] = ZERO + min(value, _LARGEST_NOTE)
+
+    def restore(self) -> None:
+        self.ledger.waiting = 0
+        self.ledger.full = 0
+        self.retune()
+
+    def retune(self) -> None:
+        settings = self.settings
+        self.gamma = to_fixed(settings[_GAMMA], 15)
+        self.decay = scale(self.gamma, to_fixed(settings[_LAM], 15))
+        self.horizon = min(ONE // max(ONE - self.gamma, 1), _LONGEST_HORIZON)
+        self.optimism = to_fixed(settings[_OPTIMISM], 15)
+        self.gain = to_fixed(settings[_REWARD_SCALE], _VALUE_BITS)
+        self.largest_reward = (1 << 29) // self.gain
+        # The pace is 1 / (1 + (age / settling) ** 4), above a floor. The powers are Q6.
+        ratio = min((self.note(_AGE) << 6) // settings[_SETTLING], 256)
+        square = ratio * ratio >> 6
+        pace = _LEAST_PACE + ((ONE - _LEAST_PACE) << 6) // (64 + (square * square >> 6))
+        self.epsilon = scale(to_fixed(settings[_EPSILON], 15), pace)
+        # The more inputs a grid leaves out, the noisier are the errors that it sees.
+        parts = self.ledger.tilings * (max(self.observations.size, 2) + 1)
+        self.rate = (3 * scale(to_fixed(settings[_ALPHA], 15), pace) + parts - 1) // parts
+
+    def start(self, observation: Buffer) -> "Action":
+        self.check(observation)
+        if self.learning:
+            self.grow_older()
+        return self.skip(observation)
+
+    def skip(self, observation: Buffer) -> "Action":
+        if self.learning:
+            self.settle(True)
+        self.ledger.waiting = 0
+        return self.act(observation)
+
+    def step(self, reward: int, observation: Buffer) -> "Action":
+        if not self.learning:
+            return self.skip(observation)
+        earned = self.worth(reward)
+        self.update_hope(earned)
+        # Values are kept as their distance from the hope, which is where untried actions stand.
+        error = earned - scale(self.hope(), ONE - self.gamma) - self.value
+        self.ledger.advance()
+        action = self.act(observation)
+        self.ledger.credit(error + scale(self.value, self.gamma), self.decay)
+        self.settle(False)
+        self.steps += 1
+        if self.steps >= _LONG_EPISODE:
+            self.grow_older()
+        return action
+
+    def end(self, reward: int) -> None:
+        if self.learning:
+            earned = self.worth(reward)
+            self.ledger.advance()
+            self.ledger.credit(earned - self.hope() - self.value, self.decay)
+            self.settle(True)
+
+    def act(self, observation: Buffer) -> "Action":
+        ledger = self.ledger
+        chooser = self.chooser
+        at = ledger.visit(observation)
+        chooser.pick_best(ledger.sums, ledger.picks, at)
+        if self.learning:
+            best = ledger.value(at)
+            self.value = best
+            if self.random.below(ONE) < self.epsilon:
+                chooser.pick_any(self.random, ledger.picks, at)
+                self.value = ledger.value(at)
+            # Advantage learning: a wider gap keeps coarse tiles from blurring which is the best.
+            ledger.targets[ledger.slot] = self.value - scale(best - self.value, _GAP)
+        return chooser.action(ledger.picks, at)
+
+    def settle(self, every: bool) -> None:
+        self.ledger.settle(self.rate, every)
+        if self.ledger.full:
+            self.halve()
+
+    def grow_older(self) -> None:
+        self.steps = 0
+        self.set_note(_AGE, self.note(_AGE) + 1)
+        self.retune()
+
+    def worth(self, reward: int) -> int:
+        """A reward in the units of a value, which are coarsened until it fits."""
+        worth = clamp(reward, -self.largest_reward, self.largest_reward) * self.gain
+        worth >>= min(self.note(_HALVINGS), _MOST_HALVINGS)
+        while abs(worth) > self.ledger.tilings << 14:
+            self.halve()
+            worth >>= 1
+        return worth
+
+    def halve(self) -> None:
+        self.ledger.halve()
+        self.set_note(_HALVINGS, self.note(_HALVINGS) + 1)
+        self.set_mean_hope(self.mean_hope() >> 1)
+        self.value >>= 1
+
+    def hope(self) -> int:
+        """The value of an untried action. While every reward is 0, it is half of a reward of 1."""
+        least = (1 << _VALUE_BITS - 1) >> min(self.note(_HALVINGS), _MOST_HALVINGS)
+        return least + scale(self.mean_hope(), self.horizon << 15 - _HOPE_BITS)
+
+    def update_hope(self, earned: int) -> None:
+        seen = min(self.note(_SEEN) + 1, _WINDOW)
+        self.set_note(_SEEN, seen)
+        hope = scale(abs(earned), self.optimism) + scale(max(earned, 0), _GAIN_HOPE)
+        mean = self.mean_hope()
+        self.set_mean_hope(mean + ((hope << _HOPE_BITS) - mean + (seen >> 1)) // seen)
+
+    def mean_hope(self) -> int:
+        return self.note(_HOPE_HIGH) << 14 | self.note(_HOPE_LOW)
+
+    def set_mean_hope(self, mean: int) -> None:
+        self.set_note(_HOPE_HIGH, mean >> 14)
+        self.set_note(_HOPE_LOW, mean & 16383)

@@ -1,0 +1,125 @@
+"""A table of action values that corrects each visit once, when its next few steps are known.
+
+This is the forward view of Sarsa(lambda). Traces would rewrite every recent tile at every step.
+"""
+
+from learnling.buffers import longs, words
+from learnling.fixed import clamp, scale
+from learnling.native import TYPE_CHECKING, Buffer, const, micropython, ptr16, ptr32
+from learnling.projections import Projections
+
+if TYPE_CHECKING:
+    from learnling.choosers import Choices, Parabolas
+
+_SLOTS = const(9)  # the visit in hand, and the 8 before it
+_CHANGE_BITS = const(4)  # fraction bits of a change, beyond those of a weight
+_LARGEST_CHANGE = const(262143)  # keeps change * share within 31 bits
+_LARGEST_ERROR = const(16777215)
+_GOLDEN = const(40503)  # 2**16 / 1.618: its multiples spread evenly
+_ZERO = const(32768)
+
+
+def ledger_bytes(tilings: int, chooser: "Choices | Parabolas") -> int:
+    return _SLOTS * (2 * tilings + 2 * chooser.outputs + 4) + 4 * chooser.columns
+
+
+class Ledger:
+    """A value is the sum of its tiles' weights. Recent visits wait in a ring of slots."""
+
+    def __init__(self, coder: Projections, chooser: "Choices | Parabolas", weights: Buffer) -> None:
+        self.coder = coder
+        self.chooser = chooser
+        self.weights = weights
+        self.tilings = coder.tilings
+        self.columns = chooser.columns
+        self.count = coder.tiles * chooser.columns  # the weights after these are the agent's
+        self.active = words(_SLOTS * coder.tilings)
+        self.picks = words(_SLOTS * chooser.outputs)
+        self.targets = longs(_SLOTS)
+        self.sums = longs(chooser.columns)
+        self.slot = 0  # of the visit in hand
+        self.waiting = 0  # visits before it
+        self.dither = 0
+        self.full = 0  # 1 once a weight has saturated
+
+    def visit(self, observation: Buffer) -> int:
+        """Value every action here, and return where in `picks` the chosen one belongs."""
+        self.coder.encode(observation, self.active, self.slot * self.tilings)
+        self.add_up(self.slot)
+        return self.slot * self.chooser.outputs
+
+    def value(self, at: int) -> int:
+        return self.chooser.value(self.sums, self.picks, at) - self.tilings * _ZERO
+
+    def advance(self) -> None:
+        self.slot = self.slot + 1 if self.slot < _SLOTS - 1 else 0
+        self.waiting += 1
+
+    def credit(self, error: int, decay: int) -> None:
+        """Add an error to the waiting targets, fading with their age."""
+        error = clamp(error, -_LARGEST_ERROR, _LARGEST_ERROR)
+        targets = self.targets
+        slot = self.slot
+        for _ in range(self.waiting):
+            slot = (slot if slot else _SLOTS) - 1
+            targets[slot] += error
+            error = scale(error, decay)
+
+    def settle(self, rate: int, every: bool) -> None:
+        """Move the oldest visit's value towards its target once it is due, or every visit's."""
+        while self.waiting > (0 if every else _SLOTS - 2):
+            slot = self.slot - self.waiting
+            if slot < 0:
+                slot += _SLOTS
+            self.waiting -= 1
+            at = slot * self.chooser.outputs
+            self.add_up(slot)
+            error = clamp(self.targets[slot] - self.value(at), -_LARGEST_ERROR, _LARGEST_ERROR)
+            change = scale(error << _CHANGE_BITS, rate)
+            self.chooser.share(self.picks, at)
+            self.correct(slot, clamp(change, -_LARGEST_CHANGE, _LARGEST_CHANGE))
+
+    def halve(self) -> None:
+        for slot in range(_SLOTS):
+            self.targets[slot] >>= 1
+        self.halve_weights(self.weights)
+        self.full = 0
+
+    @micropython.viper
+    def halve_weights(self, weights: ptr16):
+        for index in range(int(self.count)):
+            weights[index] = (weights[index] + _ZERO) >> 1
+
+    @micropython.viper
+    def add_up(self, slot: int):
+        weights = ptr16(self.weights)
+        active = ptr16(self.active)
+        sums = ptr32(self.sums)
+        first = slot * int(self.tilings)
+        stop = first + int(self.tilings)
+        for column in range(int(self.columns)):
+            total = 0
+            for entry in range(first, stop):
+                total += weights[active[entry] + column]
+            sums[column] = total
+
+    @micropython.viper
+    def correct(self, slot: int, change: int):
+        weights = ptr16(self.weights)
+        active = ptr16(self.active)
+        shares = ptr16(self.chooser.shares)
+        first = slot * int(self.tilings)
+        stop = first + int(self.tilings)
+        # Rounding against a moving threshold lets changes below one unit add up, without bias.
+        dither = (int(self.dither) + _GOLDEN) & 65535
+        self.dither = dither
+        for column in range(int(self.columns)):
+            step = (change * shares[column] + dither) >> 16
+            if step:
+                for entry in range(first, stop):
+                    index = active[entry] + column
+                    weight = weights[index] + step
+                    if weight >> 16:
+                        weight = 0 if weight < 0 else 65535
+                        self.full = 1
+                    weights[index] = weight

@@ -1,0 +1,67 @@
+"""An integer agent with the scales that fit it to an environment."""
+
+from typing import Any
+
+import numpy as np
+
+from learnling.agent import Agent
+from learnling.agents import agent_class, best_for
+from learnling.buffers import table
+from learnling.checkpoint import Checkpoint
+
+from .environment import Environment
+from .units import REWARD_COUNTS, Actions, Floats, Scales
+
+
+class Learner:
+    """Takes and gives values in the environment's own units."""
+
+    def __init__(
+        self, environment: Environment, agent: str, seed: int, settings: dict[str, float]
+    ) -> None:
+        self.task_name = environment.spec.id if environment.spec else ""
+        self.settings = settings
+        self.scales = Scales(environment)
+        self.actions = Actions(environment)
+        agent_type = agent_class(best_for(self.actions.space) if agent == "auto" else agent)
+        if any(parameter.name == "reward_scale" for parameter in agent_type.PARAMETERS):
+            settings = {"reward_scale": 1 / REWARD_COUNTS} | settings
+        self.agent = agent_type(self.scales.space, self.actions.space, seed, **settings)
+
+    def start(self, observation: Floats) -> Any:
+        return self.actions.convert(self.agent.start(self.scales.observation(observation)))
+
+    def step(self, reward: float, observation: Floats) -> Any:
+        action = self.agent.step(self.counts(reward), self.scales.observation(observation))
+        return self.actions.convert(action)
+
+    def end(self, reward: float) -> None:
+        self.agent.end(self.counts(reward))
+
+    def counts(self, reward: float) -> int:
+        # The first reward can set the unit, and evaluation must change nothing.
+        return self.scales.reward(reward) if self.agent.learning else 0
+
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(_WithScales(self.agent, self.scales), self.task_name, 0)
+
+
+class _WithScales(Agent):
+    """The weights mean nothing without the scales, so a checkpoint holds one after the other."""
+
+    def __init__(self, agent: Agent, scales: Scales) -> None:
+        super().__init__(agent.observations, agent.actions, 0)
+        self.name = agent.name
+        self.agent = agent
+        self.scales = scales
+        self.weights = table("H", [*agent.weights, *scales.stored.view("<u2").tolist()])
+
+    def layout(self) -> tuple[int, ...]:
+        return self.agent.layout()
+
+    def restore(self) -> None:
+        count = len(self.agent.weights)
+        self.agent.weights[:] = self.weights[:count]
+        self.agent.restore()
+        self.scales.stored[:] = np.array(self.weights[count:], "<u2").view("<f8")
+        self.scales.restore()

@@ -1,0 +1,66 @@
+"""Episodes of an environment, checked and scored in its own units."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from learnling.errors import Fault
+
+from ..sim.rig import Episode
+from .environment import Environment
+from .learner import Learner
+from .units import Floats
+
+PROBE_HOLD = 5  # mean steps for which a random action is held: jitter alone gets nowhere
+
+
+class Playground:
+    def __init__(self, environment: Environment, step_limit: int) -> None:
+        self.environment = environment
+        self.step_limit = step_limit
+        self.episodes: list[Episode] = []
+        self.seed: int | None = None  # for the next reset only
+        self.over = True
+
+    def reset(self, learning: bool) -> Floats:
+        observation, _ = self.environment.reset(seed=self.seed)
+        self.seed = None
+        self.over = False
+        self.episodes.append(Episode(learning, self.step_limit))
+        return np.array(observation, float).ravel()
+
+    def step(self, action: Any) -> tuple[float, Floats]:
+        observation, given, terminated, truncated, _ = self.environment.step(action)
+        reward = np.asarray(given, float).item()
+        if not math.isfinite(reward):
+            raise Fault(f"the environment gave a reward of {reward}")
+        episode = self.episodes[-1]
+        episode.steps += 1
+        episode.total += reward
+        episode.ended = bool(terminated)
+        self.over = episode.ended or bool(truncated) or episode.steps >= self.step_limit
+        return reward, np.array(observation, float).ravel()
+
+    def play(self, learner: Learner) -> None:
+        action = learner.start(self.reset(learner.agent.learning))
+        while not self.over:
+            reward, observation = self.step(action)
+            if self.episodes[-1].ended:
+                learner.end(reward)
+            else:  # a time limit is no end: the value of where it stopped still counts
+                action = learner.step(reward, observation)
+
+    def probe(
+        self, learner: Learner, random: np.random.Generator
+    ) -> tuple[list[Floats], list[float]]:
+        """The observations and rewards of one episode of random actions."""
+        observations, rewards = [self.reset(True)], []
+        action = learner.actions.sample(random)
+        while not self.over:
+            reward, observation = self.step(action)
+            observations.append(observation)
+            rewards.append(reward)
+            if random.integers(PROBE_HOLD) == 0:
+                action = learner.actions.sample(random)
+        return observations, rewards

@@ -1,0 +1,82 @@
+"""One seed of one agent on one environment: probe, learn, then evaluate."""
+
+import statistics
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+
+import numpy as np
+
+from learnling.parameters import Parameter
+
+from ..recipe import Recipe, read_checkpoint
+from ..sim.run import Run
+from ..sim.sweep import Progress
+from .environment import open_environment
+from .learner import Learner
+from .playground import Playground
+from .units import Floats
+
+LEARNING_EPISODES = 300
+EVALUATION_EPISODES = 100
+PROBE_EPISODES = 10
+PROBE_STEPS = 1000
+STEP_LIMIT = Parameter("step_limit", 1000, 1, 10**9, "of an episode, if Gymnasium knows of none")
+
+
+@contextmanager
+def prepared(recipe: Recipe) -> Iterator[tuple[Playground, Learner]]:
+    """The recipe's environment and learner. What the environment prints stays out of the JSON."""
+    settings = dict(recipe.settings)
+    with redirect_stdout(sys.stderr), open_environment(recipe.task) as environment:
+        usual = (environment.spec and environment.spec.max_episode_steps) or STEP_LIMIT.default
+        step_limit = STEP_LIMIT.stored(settings.pop(STEP_LIMIT.name, usual))
+        learner = Learner(environment, recipe.agent, recipe.seed, settings)
+        if recipe.load:
+            learner.checkpoint().load(read_checkpoint(recipe.load), str(recipe.load))
+        yield Playground(environment, step_limit), learner
+
+
+def fit_scales(playground: Playground, learner: Learner, episodes: int, seed: int) -> int:
+    """Act at random for at most this many episodes, and return the steps spent."""
+    random = np.random.default_rng(seed)
+    observations: list[Floats] = []
+    rewards: list[float] = []
+    while len(playground.episodes) < episodes and len(rewards) < PROBE_STEPS:
+        seen, earned = playground.probe(learner, random)
+        observations += seen
+        rewards += earned
+    if rewards:
+        learner.scales.fit(observations, rewards)
+    return len(rewards)
+
+
+def train(recipe: Recipe, episodes: int, progress: Progress | None = None) -> Run:
+    """The probe's episodes are the first of the learning episodes, not extra ones."""
+    learning_seed, evaluation_seed, probe_seed = (3 * recipe.seed + part for part in range(3))
+
+    def play(count: int) -> None:
+        for _ in range(count):
+            playground.play(learner)
+            if progress:
+                progress(playground.episodes[-1].describe())
+
+    with prepared(recipe) as (playground, learner):
+        playground.seed = learning_seed
+        probes = 0 if recipe.load else min(PROBE_EPISODES, episodes // 2)
+        probe_steps = fit_scales(playground, learner, probes, probe_seed)
+        play(episodes - len(playground.episodes))
+        # Evaluation starts from the checkpoint and a seed of its own, so --load repeats it.
+        checkpoint = learner.checkpoint().dump()
+        learner = Learner(playground.environment, recipe.agent, recipe.seed, learner.settings)
+        learner.checkpoint().load(checkpoint, "the new checkpoint")
+        learner.agent.learning = False
+        playground.seed = evaluation_seed
+        play(EVALUATION_EPISODES)
+    learned, evaluated = playground.episodes[:episodes], playground.episodes[episodes:]
+    results = {
+        "score": statistics.fmean(episode.total for episode in evaluated),
+        "learning_steps": sum(episode.steps for episode in learned),
+        "probe_steps": probe_steps,
+    }
+    return Run.of(recipe.seed, learner.agent, checkpoint, playground.episodes, results)

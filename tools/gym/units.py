@@ -1,0 +1,113 @@
+"""Between an environment's own units and an agent's integers."""
+
+import math
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from learnling.buffers import table
+from learnling.errors import Fault
+from learnling.native import Buffer
+from learnling.spaces import Box, Discrete
+
+from .environment import Environment
+
+END = 2047  # the agent's observations and continuous actions run from -END to END
+REWARD_COUNTS = 100  # in a typical reward
+LARGEST_REWARD = 1 << 22
+# Half of the agent's range covers this many standard deviations either side of the centre.
+# An input that has bounds is likely to use them, so it is squeezed less.
+UNBOUNDED_WIDTH = 0.85
+BOUNDED_WIDTH = 2.4
+LARGEST_BOUND = 1e30  # environments write the largest float for "no bound"
+
+Floats = NDArray[np.float64]
+
+
+def bounds_of(box: Any) -> tuple[Floats, Floats]:
+    low, high = box.low.astype(float).ravel(), box.high.astype(float).ravel()
+    return np.where(low < -LARGEST_BOUND, -np.inf, low), np.where(
+        high > LARGEST_BOUND, np.inf, high
+    )
+
+
+def agent_box(size: int) -> Box:
+    return Box((-END,) * size, (END,) * size)
+
+
+class Scales:
+    """Each input goes through an arctangent, which is finest where the input usually is."""
+
+    def __init__(self, environment: Environment) -> None:
+        self.low, self.high = bounds_of(environment.observation_space)
+        self.bounded = np.isfinite(self.low) & np.isfinite(self.high)
+        self.space = agent_box(self.low.size)
+        # All that a checkpoint must keep. The unit of reward is 0 until a reward has been seen.
+        self.stored = np.zeros(2 * self.low.size + 1, "<f8")
+        self.centre, self.width = np.split(self.stored[:-1], 2)
+        low, high = np.where(self.bounded, (self.low, self.high), [[-1], [1]])
+        self.centre[:] = np.clip((low + high) / 2, self.low, self.high)
+        self.width[:] = np.where(high > low, high - low, 1)
+        self.restore()
+
+    def fit(self, observations: list[Floats], rewards: list[float]) -> None:
+        """An input that never moved keeps its scale."""
+        seen = np.ma.masked_invalid(observations)
+        moved = np.ma.filled(seen.max(axis=0) > seen.min(axis=0), False)
+        widths = seen.std(axis=0) * np.where(self.bounded, BOUNDED_WIDTH, UNBOUNDED_WIDTH)
+        self.centre[moved] = seen.mean(axis=0)[moved]
+        self.width[moved] = widths[moved]
+        if sizes := [abs(reward) for reward in rewards if reward]:
+            self.stored[-1] = np.median(sizes)
+        self.restore()
+
+    def restore(self) -> None:
+        """Work out what follows from `stored`."""
+        least, most = np.arctan2((self.low - self.centre, self.high - self.centre), self.width)
+        self.middle = (least + most) / 2
+        self.gain = 2 * END / np.where(most > least, most - least, np.inf)
+
+    def observation(self, values: Floats) -> Buffer:
+        counts = (np.arctan2(values - self.centre, self.width) - self.middle) * self.gain
+        try:
+            return table("h", [round(min(max(count, -END), END)) for count in counts.tolist()])
+        except ValueError:
+            raise Fault("the environment gave an observation that is not a number") from None
+
+    def reward(self, reward: float) -> int:
+        if not reward:
+            return 0
+        unit = self.stored[-1] = float(self.stored[-1]) or abs(reward)
+        return round(math.copysign(min(abs(reward) / unit * REWARD_COUNTS, LARGEST_REWARD), reward))
+
+
+class Actions:
+    """`space` is what the agent chooses from; `convert` gives the environment's action."""
+
+    def __init__(self, environment: Environment) -> None:
+        self.theirs: Any = environment.action_space
+        self.space: Box | Discrete
+        if isinstance(self.theirs, spaces.Discrete):
+            self.space = Discrete(int(self.theirs.n))
+            return
+        low, high = bounds_of(self.theirs)
+        # A missing bound is taken as 1 in size, the scale that Gymnasium recommends.
+        self.low = np.where(np.isfinite(low), low, np.minimum(high, 0) - 1)
+        self.high = np.where(np.isfinite(high), high, np.maximum(low, 0) + 1)
+        self.space = agent_box(low.size)
+
+    def sample(self, random: np.random.Generator) -> Any:
+        if isinstance(self.space, Discrete):
+            return self.convert(int(random.integers(self.space.count)))
+        return self.convert(random.integers(-END, END + 1, self.space.size))
+
+    def convert(self, action: Any) -> Any:
+        if isinstance(self.space, Discrete):
+            return int(self.theirs.start) + action
+        share = (np.asarray(action, float) + END) / (2 * END)
+        values = np.minimum(self.low + share * (self.high - self.low), self.high)
+        if self.theirs.dtype.kind != "f":
+            values = values.round()
+        return values.astype(self.theirs.dtype).reshape(self.theirs.shape)
