@@ -14,10 +14,14 @@ MOST_STEPS = const(500)  # across a joint, so that a route fits a word
 # A route tells how one joint best gets into one of its cells, in one word.
 _STEPS_AT = const(5)  # the steps that it takes
 _LEAN_AT = const(2)  # 4 + how far beyond the cell's middle it arrives
-_MOVE_MASK = const(3)  # the first move: 0 down, 1 stay, 2 up
+_MOVE_MASK = const(3)  # the first move
+_DOWN = const(0)
+_STAY = const(1)
+_UP = const(2)
 _NO_ROUTE = const(65535)
 
 _STEP_COST = const(256)
+_TIE_BITS = const(9)  # below a cost, to settle ties
 _FARTHEST = const(80)  # no stamp reaches further along a joint
 # The height of a stamp, Q7, by squared distance over squared radius, Q7: a peak with soft edges.
 _STAMP = bytes(round(128 * (1 - (square / 128) ** 0.5) ** 2) for square in range(128))
@@ -25,7 +29,7 @@ _STAMP = bytes(round(128 * (1 - (square / 128) ** 0.5) ** 2) for square in range
 
 def map_bytes(joints: int, side: int) -> int:
     count: int = side**joints
-    return count + (count + 7) // 8 + side + joints * (2 * side + 5)
+    return count + (count + 7) // 8 + side + joints * (2 * side + 6)
 
 
 class PoseMap:
@@ -46,55 +50,63 @@ class PoseMap:
         self.tried = octets((self.count + 7) // 8)  # a bit for each cell
         self.routes = words(box.size * side)
         self.places = shorts(box.size)  # where the robot stands
+        self.standing = octets(box.size)  # and in which cell, along each joint
         self.slant = shorts(box.size)  # stamps stretch along this; the nearer to 1, the further
         self.digits = octets(box.size)  # one cell, as its number along each joint
         self.target = NOWHERE  # the best cell so far in a search
         self.least = 0  # and its cost
 
-    def place(self, joint: int, angle: int) -> int:
-        if angle <= self.actions.joints.low[joint]:
-            return 0
-        if angle >= self.actions.joints.high[joint]:
-            return self.last
-        return max(1, (angle - self.actions.joints.low[joint]) * self.gains[joint] >> 16)
-
-    def digit(self, place: int) -> int:
-        return (place >> PLACE_BITS) + 1 if place else 0
-
     def stand(self, joint: int, angle: int) -> None:
-        """Note where a joint is, and find its routes. A stop shifts the angles that steps reach."""
+        """Note where a joint is, and find its routes."""
         low = self.actions.joints.low[joint]
         high = self.actions.joints.high[joint]
-        angle = min(max(angle, low), high)
-        self.places[joint] = self.place(joint, angle)
-        for digit in range(self.side):
-            self.routes[joint * self.side + digit] = _NO_ROUTE
-        self.offer(joint, angle, 0, 1)
-        for move in range(0, 3, 2):
-            turn = (move - 1) * self.actions.step
-            reached = angle
-            steps = 0
-            stops = 2 if angle == (high if move else low) else 0
-            while stops < 2:
-                reached = min(max(reached + turn, low), high)
-                steps += 1
-                self.offer(joint, reached, steps, move)
-                if reached == low or reached == high:  # noqa: SIM109
-                    turn = -turn
-                    stops += 1
+        angle = min(max(angle, low), high) - low
+        self.clear_routes(joint)
+        self.walk(joint, angle, high - low, _DOWN)
+        self.walk(joint, angle, high - low, _UP)
 
-    def offer(self, joint: int, angle: int, steps: int, move: int) -> None:
-        place = self.place(joint, angle)
-        digit = self.digit(place)
-        route = steps << _STEPS_AT | (place - self.middles[digit] + 4) << _LEAN_AT | move
-        slot = joint * self.side + digit
-        self.routes[slot] = min(self.routes[slot], route)
+    @micropython.viper
+    def clear_routes(self, joint: int):
+        routes = ptr16(self.routes)
+        side = int(self.side)
+        for digit in range(side):
+            routes[joint * side + digit] = _NO_ROUTE
+
+    @micropython.viper
+    def walk(self, joint: int, angle: int, span: int, move: int):
+        """Step to one stop and back to the other: a stop shifts the angles that steps reach."""
+        routes = ptr16(self.routes)
+        middles = ptr8(self.middles)
+        first = joint * int(self.side)
+        last = int(self.last)
+        gain = int(self.gains[joint])
+        turn = (move - _STAY) * int(self.actions.step)
+        stops = 2 if angle == (span if move == _UP else 0) else 0
+        steps = 0
+        while True:
+            place = last if angle == span else (angle * gain) >> 16
+            digit = (place >> PLACE_BITS) + 1 if angle else 0
+            route = steps << _STEPS_AT | (place - middles[digit] + 4) << _LEAN_AT
+            route |= move if steps else _STAY
+            if route < routes[first + digit]:
+                routes[first + digit] = route
+            if steps == 0:
+                self.places[joint] = place
+                self.standing[joint] = digit
+            if stops == 2:
+                break
+            steps += 1
+            angle += turn
+            if angle <= 0 or angle >= span:
+                angle = 0 if angle <= 0 else span
+                turn = 0 - turn
+                stops += 1
 
     def here(self) -> int:
         """The cell in which the robot stands. `digits` is left pointing at it."""
         cell = 0
         for joint in range(self.joints - 1, -1, -1):
-            self.digits[joint] = self.digit(self.places[joint])
+            self.digits[joint] = self.standing[joint]
             cell = cell * self.side + self.digits[joint]
         return cell
 
@@ -155,8 +167,10 @@ class PoseMap:
         while row < self.count:
             route = 1 << _STEPS_AT  # even to stay takes a step
             for joint in range(1, self.joints):
-                route = max(route, self.routes[joint * self.side + self.digits[joint]])
-            if route != _NO_ROUTE:
+                leg = self.routes[joint * self.side + self.digits[joint]]
+                if leg > route:
+                    route = leg
+            if route != _NO_ROUTE and (route >> _STEPS_AT) * _STEP_COST <= self.least >> _TIE_BITS:
                 self.search_row(row, route, bar, caution)
             self.next_row()
             row += self.side
@@ -172,13 +186,17 @@ class PoseMap:
             route = routes[digit]
             cost = ((route if route > row_route else row_route) >> _STEPS_AT) * _STEP_COST
             cell = row + digit
-            if route == _NO_ROUTE or cost << 9 > least or (tried[cell >> 3] >> (cell & 7)) & 1:
+            if (
+                route == _NO_ROUTE
+                or cost > least >> _TIE_BITS
+                or (tried[cell >> 3] >> (cell & 7)) & 1
+            ):
                 continue
             digits[0] = digit
             belief = int(self.belief(cell))
             if belief < bar:
                 cost += (bar - belief) * caution
-            cost = (cost << 9) + 511 - belief  # of equals, the most believed
+            cost = (cost << _TIE_BITS) + 511 - belief  # of equals, the most believed
             if cost < least:
                 least = cost
                 self.target = cell

@@ -7,12 +7,22 @@ from learnling.spaces import Box
 _ZERO = const(32768)
 _MIXER = const(20077)  # odd, so that no coordinate is lost; scatters neighbours over a small table
 
-# Each input's row in `axes`.
+# Viper reads an array's slot ten times faster than an attribute, so the numbers are in `grid`.
+_TILINGS = const(0)
+_STAGGER = const(1)  # from one tiling to the next, in tile widths, Q8
+_HASHED_ROOM = const(2)  # 0 if each tile has a place of its own
+_WIDTH = const(3)
+_REGION = const(4)  # the words of one tiling
+_END = const(5)
+_AXES = const(6)
+
+# Then comes a row for each input.
 _LOW = const(0)
 _SPAN = const(1)
 _GAIN = const(2)  # from counts to tile widths, Q16
 _RADIX = const(3)
-_ROW = const(4)
+_POSITION = const(4)  # of the last observation, in tile widths, Q8
+_ROW = const(5)
 
 
 def _tiles_across(box: Box, tiles: int) -> "list[int]":
@@ -28,7 +38,7 @@ def grid_size(box: Box, tiles: int) -> int:
 
 
 def coder_bytes(box: Box, tilings: int) -> int:
-    return 2 * (_ROW * box.size + tilings)
+    return 2 * (_AXES + _ROW * box.size + tilings)
 
 
 class TileCoder:
@@ -39,47 +49,50 @@ class TileCoder:
 
     def __init__(self, box: Box, tilings: int, tiles: int, width: int, room: int) -> None:
         whole = grid_size(box, tiles)
-        self.inputs = box.size
+        hashed = whole > room
         self.tilings = tilings
         self.width = width
-        self.hashed = whole > room
         self.room = min(whole, room)
         self.size = tilings * self.room * width
-        self.stagger = 256 // tilings
-        rows = []
+        end = _AXES + _ROW * box.size
+        grid = [tilings, 256 // tilings, room if hashed else 0, width, self.room * width, end]
         for low, high, across in zip(box.low, box.high, _tiles_across(box, tiles)):
             gain = min((across << 16) // (high - low + 1), 65535)
-            rows += [low + ZERO, high - low, gain, _MIXER if self.hashed else across + 1]
-        self.axes = table("H", rows)
+            grid += [low + ZERO, high - low, gain, _MIXER if hashed else across + 1, 0]
+        self.grid = table("H", grid)
         self.active = words(tilings)
 
     @micropython.viper
     def encode(self, observation: ptr16):
         """Leave each active tile's first index in `active`. A stray input counts as the edge."""
         active = ptr16(self.active)
-        axes = ptr16(self.axes)
-        tilings = int(self.tilings)
-        stagger = int(self.stagger)
-        for tiling in range(tilings):
-            active[tiling] = 0
-        for axis in range(int(self.inputs)):
-            row = axis * _ROW
-            position = ((observation[axis] + _ZERO) & 65535) - axes[row + _LOW]
+        grid = ptr16(self.grid)
+        end = grid[_END]
+        row = _AXES
+        axis = 0
+        while row < end:
+            position = ((observation[axis] + _ZERO) & 65535) - grid[row + _LOW]
             if position < 0:
                 position = 0
-            elif position > axes[row + _SPAN]:
-                position = axes[row + _SPAN]
-            position = (position * axes[row + _GAIN]) >> 8  # tile widths, Q8
-            radix = axes[row + _RADIX]
-            # Odd multiples (1, 3, 5...) keep the grids from lining up along a diagonal.
-            shift = (2 * axis + 1) * stagger
-            for tiling in range(tilings):
-                coordinate = (position + ((tiling * shift) & 255)) >> 8
-                active[tiling] = (active[tiling] * radix + coordinate) & 32767
-        room = int(self.room)
-        width = int(self.width)
-        if self.hashed:
-            for tiling in range(tilings):
-                active[tiling] = (((active[tiling] * _MIXER) & 32767) * room) >> 15
-        for tiling in range(tilings):
-            active[tiling] = (tiling * room + active[tiling]) * width
+            elif position > grid[row + _SPAN]:
+                position = grid[row + _SPAN]
+            grid[row + _POSITION] = (position * grid[row + _GAIN]) >> 8
+            row += _ROW
+            axis += 1
+        room = grid[_HASHED_ROOM]
+        tiling = grid[_TILINGS]
+        while tiling:
+            tiling -= 1
+            # Offsets of 1, 3, 5... staggers keep the grids from lining up along a diagonal.
+            offset = tiling * grid[_STAGGER]
+            stride = offset + offset
+            tile = 0
+            row = _AXES
+            while row < end:
+                coordinate = (grid[row + _POSITION] + (offset & 255)) >> 8
+                tile = (tile * grid[row + _RADIX] + coordinate) & 32767
+                offset += stride
+                row += _ROW
+            if room:
+                tile = (((tile * _MIXER) & 32767) * room) >> 15
+            active[tiling] = tiling * grid[_REGION] + tile * grid[_WIDTH]

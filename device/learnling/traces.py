@@ -1,43 +1,53 @@
 """Short replacing eligibility traces over a tile-coded table."""
 
 from learnling.buffers import fill, octets, words
-from learnling.fixed import clamp, scale
+from learnling.fixed import scale
 from learnling.native import Buffer, const, micropython, ptr8, ptr16
 from learnling.tiles import TileCoder
 
-CHANGE_BITS = const(4)  # fraction bits of a change, beyond those of a weight
 _FULL = const(4096)  # a fresh trace: 1.0 in Q12
 _FAINT = const(64)  # weaker traces are dropped
 _LARGEST_CHANGE = const(262143)  # keeps change * strength within 31 bits
 _GOLDEN = const(40503)  # 2**16 / 1.618: its multiples spread evenly
-_ZERO = const(32768)
+
+# Weights are even. During an update, those about to be listed again are made odd, so that one
+# test finds both them and the weights that have left 16 bits.
+_ODD_OR_OUT = const(-65535)
+
+# Viper reads an array's slot ten times faster than an attribute, so the numbers are in `ring`.
+_TILINGS = const(0)
+_ROWS = const(1)
+_NEWEST = const(2)
+_DITHER = const(3)
+_STRENGTHS = const(4)  # by age
 
 
 def trace_bytes(tilings: int, steps: int) -> int:
-    return tilings * (3 * steps + 1) + 2 * (steps + 1)
+    return steps * (2 * tilings + 3) + 2 * _STRENGTHS
 
 
 class Traces:
-    """Lists, for each tiling, the weights that were active in the last `steps` steps.
+    """A ring with a row for each of the last `steps` steps, listing the weights active in it.
 
-    A weight is listed once however often it recurs, so an update costs only what is listed.
+    A weight that recurs leaves its older row, so an update visits each weight once.
     """
 
     def __init__(self, coder: TileCoder, weights: Buffer, steps: int) -> None:
         self.weights = weights
         self.active = coder.active
-        self.tilings = coder.tilings
-        self.steps = steps
-        self.indices = words(coder.tilings * steps)
-        self.ages = octets(coder.tilings * steps)
-        self.counts = octets(coder.tilings)
-        self.strengths = words(steps + 1)  # by age; the first 0 ends the trace
-        self.dither = 0
+        self.indices = words(steps * coder.tilings)
+        self.counts = octets(steps)
+        self.ring = words(_STRENGTHS + steps)
+        self.ring[_TILINGS] = coder.tilings
 
     def set_decay(self, decay: int) -> None:
+        self.clear()
+        self.ring[_NEWEST] = 0
         strength = _FULL
-        for age in range(self.steps):
-            self.strengths[age] = strength if strength >= _FAINT else 0
+        for age in range(len(self.counts)):
+            self.ring[_STRENGTHS + age] = strength
+            if strength >= _FAINT:
+                self.ring[_ROWS] = age + 1
             strength = scale(strength, decay)
 
     def clear(self) -> None:
@@ -47,37 +57,58 @@ class Traces:
     def update(self, change: int, column: int) -> int:
         """Move each listed weight by its share of the change, then list the active tiles' column.
 
-        Returns the sum of the newly listed weights.
+        A change has 3 fraction bits more than a weight. Returns the sum of the newly listed weights, as stored.
         """
         weights = ptr16(self.weights)
         indices = ptr16(self.indices)
-        ages = ptr8(self.ages)
-        strengths = ptr16(self.strengths)
         counts = ptr8(self.counts)
         active = ptr16(self.active)
-        steps = int(self.steps)
-        change = int(clamp(change, 0 - _LARGEST_CHANGE, _LARGEST_CHANGE))
+        ring = ptr16(self.ring)
+        tilings = ring[_TILINGS]
+        if change > _LARGEST_CHANGE:
+            change = _LARGEST_CHANGE
+        elif change < 0 - _LARGEST_CHANGE:
+            change = 0 - _LARGEST_CHANGE
         # Rounding against a moving threshold lets changes below one unit add up, without bias.
-        dither = (int(self.dither) + _GOLDEN) & 65535
-        self.dither = dither
-        total = 0
-        for tiling in range(int(self.tilings)):
-            newest = active[tiling] + column
-            first = tiling * steps
-            kept = first
-            for entry in range(first, first + counts[tiling]):
-                index = indices[entry]
-                age = ages[entry]
-                weight = weights[index] + ((change * strengths[age] + dither) >> 16)
-                if weight >> 16:
-                    weight = 0 if weight < 0 else 65535
+        dither = (ring[_DITHER] + _GOLDEN) & 65535
+        ring[_DITHER] = dither
+        tiling = tilings
+        while tiling:
+            tiling -= 1
+            index = active[tiling] + column
+            weights[index] = weights[index] | 1
+        rows = ring[_ROWS]
+        row = ring[_NEWEST] + 1
+        slot = _STRENGTHS
+        stop = slot + rows
+        while slot < stop:
+            row = (row if row else rows) - 1
+            entry = counts[row]
+            share = (change * ring[slot] + dither) >> 16 << 1
+            slot += 1
+            first = row * tilings
+            while entry:
+                entry -= 1
+                index = indices[first + entry]
+                weight = weights[index] + share
+                if weight & _ODD_OR_OUT:
+                    if weight & 1:
+                        count = counts[row] - 1
+                        counts[row] = count
+                        indices[first + entry] = indices[first + count]
+                    if weight >> 16:
+                        weight = 0 if weight < 0 else 65534
                 weights[index] = weight
-                if index != newest and strengths[age + 1]:
-                    indices[kept] = index
-                    ages[kept] = age + 1
-                    kept += 1
-            indices[kept] = newest
-            ages[kept] = 0
-            counts[tiling] = kept + 1 - first
-            total += weights[newest] - _ZERO
+        # The oldest row makes way for this step.
+        ring[_NEWEST] = row
+        counts[row] = tilings
+        first = row * tilings
+        total = 0
+        while tilings:
+            tilings -= 1
+            index = active[tilings] + column
+            indices[first + tilings] = index
+            weight = weights[index] & 65534
+            weights[index] = weight
+            total += weight
         return total

@@ -22,19 +22,20 @@ _UNKNOWN = const(65535)
 _TREND_BITS = const(3)
 
 # A try pulls the belief to one of these, by at least a little. Radii are in eighths of a cell.
-_HIT_BELIEF = const(243)
-_MISS_BELIEF = const(107)
+_HIT_BELIEF = const(238)
+_MISS_BELIEF = const(111)
 _LEAST_RISE = const(1)
-_LEAST_FALL = const(4)
-_HIT_RADIUS = const(10)
-_MISS_RADIUS = const(16)
+_LEAST_FALL = const(11)
+_HIT_RADIUS = const(11)
+_MISS_RADIUS = const(18)
+_SEARCH_RADIUS = const(35)  # of a miss before the first hit, so that the search spreads out
 # Goals tend to be long and thin, so stamps are stretched along the trend: 5.8 and 2.7 times.
 _HIT_SLANT = const(1009)
 _MISS_SLANT = const(950)
 
 # What a point of belief below the bar costs, in 256ths of a step.
 _LEARNING_CAUTION = const(36)
-_EVALUATION_CAUTION = const(108)
+_EVALUATION_CAUTION = const(57)
 
 _LEARNING_BAR = const(0)
 _EVALUATION_BAR = const(1)
@@ -44,9 +45,9 @@ class Pointer(Agent):
     name = "pointer"
     PARAMETERS = (
         Parameter(
-            "learning_bar", 0.16, 0, 1, "belief that makes a pose worth a try while learning"
+            "learning_bar", 0.18, 0, 1, "belief that makes a pose worth a try while learning"
         ),
-        Parameter("evaluation_bar", 0.32, 0, 1, "the same, while evaluating"),
+        Parameter("evaluation_bar", 0.36, 0, 1, "the same, while evaluating"),
         Parameter("budget", 1024, 1, 8192, "bytes for all buffers", True),
     )
     actions: ServoSteps
@@ -169,7 +170,7 @@ class Pointer(Agent):
         cell = self.map.here()
         self.map.mark_tried(cell)
         fall = max(self.map.belief(cell) - _MISS_BELIEF, _LEAST_FALL)
-        self.stamp(-fall, _MISS_RADIUS, _MISS_SLANT)
+        self.stamp(-fall, _MISS_RADIUS if self.weights[_HAS_HIT] else _SEARCH_RADIUS, _MISS_SLANT)
         if self.learning and self.actions.switch:
             weights = self.weights
             weights[_DROUGHT] = min(weights[_DROUGHT] + 1, _UNKNOWN - 1)

@@ -1,19 +1,21 @@
 """Tile-coded Sarsa(lambda) with replacing traces (Sutton and Barto, section 12.7)."""
 
 from learnling.agent import Agent
-from learnling.buffers import words
+from learnling.buffers import longs, words
 from learnling.errors import Refusal
-from learnling.fixed import clamp, scale
-from learnling.native import Buffer, const, micropython, ptr16
+from learnling.fixed import scale
+from learnling.native import Buffer, const, micropython, ptr16, ptr32
 from learnling.parameters import Parameter, to_fixed
 from learnling.spaces import Box, Discrete
 from learnling.tiles import TileCoder, coder_bytes, grid_size
-from learnling.traces import CHANGE_BITS, Traces, trace_bytes
+from learnling.traces import Traces, trace_bytes
 
 # A value is the mean of its tiles' weights, each Q5, so it spans -1024 to 1024.
 _VALUE_BITS = const(5)
 _GAIN_BITS = const(8)
+_CHANGE_BITS = const(3)  # as Traces takes them
 _ZERO = const(32768)
+_UNDISCOUNTED = const(32768)
 _FINEST = const(8)
 
 _ALPHA = const(0)
@@ -21,6 +23,15 @@ _LAM = const(1)
 _GAMMA = const(2)
 _EPSILON = const(3)
 _REWARD_SCALE = const(4)
+
+# Viper reads an array's slot ten times faster than an attribute, so the numbers are in `working`.
+_TILINGS = const(0)
+_ACTIONS = const(1)
+_RATE = const(2)  # of each tiling, Q15
+_RANDOM_SHARE = const(3)  # Q15
+_GAIN = const(4)  # from a count of reward to a sum of weights, Q8
+_LARGEST_REWARD = const(5)
+_EXPECTED = const(6)  # the sum of the last action's weights, as stored
 
 
 class Sarsa(Agent):
@@ -46,6 +57,9 @@ class Sarsa(Agent):
         tilings, tiles, steps, budget = (
             int(self.get(name)) for name in ("tilings", "tiles", "trace_steps", "budget")
         )
+        self.working = working = longs(_EXPECTED + 1)
+        working[_TILINGS] = tilings
+        working[_ACTIONS] = actions.count
         while steps > 1 and trace_bytes(tilings, steps) > budget // 4:
             steps -= 1
         overhead = self.size() + coder_bytes(observations, tilings) + trace_bytes(tilings, steps)
@@ -61,12 +75,10 @@ class Sarsa(Agent):
             while tiles > 2 and grid_size(observations, tiles) > room:
                 tiles -= 1
         self.tiles = tiles
-        self.count = actions.count
         self.coder = TileCoder(observations, tilings, tiles, actions.count, room)
         self.weights = words(self.coder.size)
         self.traces = Traces(self.coder, self.weights, steps)
-        self.value = 0  # of the action just chosen, as the sum of its weights
-        self.expected = 0  # of the action before it
+        self.active = self.coder.active
         self.forget()
         self.retune()
 
@@ -76,11 +88,12 @@ class Sarsa(Agent):
     def retune(self) -> None:
         settings = self.settings
         tilings = self.coder.tilings
-        self.rate = (to_fixed(settings[_ALPHA], 15) + tilings // 2) // tilings
+        working = self.working
+        working[_RATE] = (to_fixed(settings[_ALPHA], 15) + tilings // 2) // tilings
+        working[_RANDOM_SHARE] = to_fixed(settings[_EPSILON], 15)
+        working[_GAIN] = to_fixed(settings[_REWARD_SCALE] * tilings, _VALUE_BITS + _GAIN_BITS)
+        working[_LARGEST_REWARD] = (1 << 29) // working[_GAIN]
         self.gamma = to_fixed(settings[_GAMMA], 15)
-        self.epsilon = to_fixed(settings[_EPSILON], 15)
-        self.gain = to_fixed(settings[_REWARD_SCALE] * tilings, _VALUE_BITS + _GAIN_BITS)
-        self.largest_reward = (1 << 29) // self.gain
         self.traces.set_decay(scale(self.gamma, to_fixed(settings[_LAM], 15)))
 
     def restore(self) -> None:
@@ -89,47 +102,37 @@ class Sarsa(Agent):
     def start(self, observation: Buffer) -> int:
         self.check(observation)
         self.traces.clear()
-        self.coder.encode(observation)
-        action = self.choose()
-        self.expected = self.traces.update(0, action)
-        return action
+        return self.step(0, observation)
 
     def step(self, reward: int, observation: Buffer) -> int:
         self.coder.encode(observation)
-        action = self.choose()
-        if self.learning:
-            self.learn(reward, scale(self.value, self.gamma), action)
-        return action
+        return self.advance(reward, self.gamma)
 
     def end(self, reward: int) -> None:
-        if self.learning:
-            self.learn(reward, 0, 0)
+        self.advance(reward, 0)
         self.traces.clear()
 
-    def learn(self, reward: int, future: int, action: int) -> None:
-        reward = clamp(reward, -self.largest_reward, self.largest_reward)
-        error = ((reward * self.gain + 128) >> _GAIN_BITS) + future - self.expected
-        self.expected = self.traces.update(scale(error << CHANGE_BITS, self.rate), action)
-
     @micropython.viper
-    def choose(self) -> int:
-        """Pick an action, epsilon-greedily with ties broken at random, and note its value."""
-        coder = self.coder
+    def advance(self, reward: int, gamma: int) -> int:
+        """Pick an action, epsilon-greedily with ties broken at random, and learn from the last."""
         weights = ptr16(self.weights)
-        active = ptr16(coder.active)
-        tilings = int(coder.tilings)
-        first = 0
-        stop = int(self.count)
-        epsilon = int(self.epsilon)
+        active = ptr16(self.active)
+        working = ptr32(self.working)
+        tilings = working[_TILINGS]
+        action = 0
+        stop = working[_ACTIONS]
+        epsilon = working[_RANDOM_SHARE]
         if epsilon and self.learning and int(self.random.below(32768)) < epsilon:
-            first = int(self.random.below(stop))
-            stop = first + 1
+            action = int(self.random.below(stop))
+            stop = action + 1
         best = -1
         chosen = 0
         ties = 0
-        for action in range(first, stop):
+        while action < stop:
             total = 0
-            for tiling in range(tilings):
+            tiling = tilings
+            while tiling:
+                tiling -= 1
                 total += weights[active[tiling] + action]
             if total > best:
                 best = total
@@ -139,5 +142,17 @@ class Sarsa(Agent):
                 ties += 1
                 if int(self.random.below(ties)) == 0:
                     chosen = action
-        self.value = best - tilings * _ZERO
+            action += 1
+        if self.learning:
+            largest = working[_LARGEST_REWARD]
+            if reward > largest:
+                reward = largest
+            elif reward < 0 - largest:
+                reward = 0 - largest
+            zero = tilings * _ZERO
+            future = best - zero if gamma == _UNDISCOUNTED else int(scale(best - zero, gamma))
+            target = ((reward * working[_GAIN] + 128) >> _GAIN_BITS) + future
+            error = target - (working[_EXPECTED] - zero)
+            change = scale(error << _CHANGE_BITS, working[_RATE])
+            working[_EXPECTED] = int(self.traces.update(change, chosen))
         return chosen

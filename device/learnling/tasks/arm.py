@@ -22,6 +22,7 @@ _FADE_MS = const(80)  # for the photocell to forget the LED
 _BEEP_MS = const(40)
 _SAMPLES = const(32)
 _LEAST_MARGIN = const(40)
+_MOST_BLIND_TRIES = const(600)  # a dark room reads 0 too, but not after a search of every pose
 
 
 class Arm(Task):
@@ -33,6 +34,7 @@ class Arm(Task):
     def setup(self) -> None:
         self.dark = 0  # the reading with the LED off
         self.margin = 0  # by which a lit reading exceeds it
+        self.blind_tries = 0
         self.drive[BASE] = _RANGE // 2
         self.drive[ELBOW] = _RANGE // 2
 
@@ -58,7 +60,6 @@ class Arm(Task):
         self.drive[BUZZER] = 0
         self.wait(_SWING_MS)
         self.follow_room()
-        self.require_headroom()
         self.observe()
 
     def step(self, action: int) -> int:
@@ -82,6 +83,10 @@ class Arm(Task):
     def lit(self) -> bool:
         """A bright reading counts only if it goes with the LED: room light would stay."""
         bright = self.sense[CELL]
+        self.blind_tries = 0 if bright else self.blind_tries + 1
+        if self.blind_tries > _MOST_BLIND_TRIES:
+            self.blind_tries = 0
+            raise Fault("the photocell always reads 0: check its wires")
         if bright < self.dark + self.margin:
             return False
         self.drive[LED] = 0
@@ -91,6 +96,7 @@ class Arm(Task):
 
     def follow_room(self) -> None:
         self.dark += (self.sense[CELL] - self.dark + 2) >> 2
+        self.require_headroom()
 
     def require_headroom(self) -> None:
         if self.dark + 2 * self.margin > FULL_SCALE:
