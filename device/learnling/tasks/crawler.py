@@ -1,0 +1,33 @@
+"""A wheeled body that drags itself along with a two-servo arm."""
+
+from learnling.parts import Encoder, Servo
+from learnling.spaces import Box, ServoSteps
+from learnling.task import Task
+
+SHOULDER = 0
+ELBOW = 1
+WHEEL = 2
+
+
+class Crawler(Task):
+    name = "crawler"
+    parts = (Servo("shoulder", -45, 110), Servo("elbow", 0, 155), Encoder("wheel"))
+    observations = Box((-10, 40), (70, 120))
+    actions: ServoSteps = ServoSteps(observations, 20)
+    period_ms = 200
+    step_limit = 100
+    continuing = True
+
+    def reset(self) -> None:
+        self.move(70, 40, 400)  # lift the arm clear of the floor
+
+    def step(self, action: int) -> int:
+        shoulder = self.actions.moved(action, SHOULDER, self.drive[SHOULDER])
+        elbow = self.actions.moved(action, ELBOW, self.drive[ELBOW])
+        self.move(shoulder, elbow, self.period_ms)
+        return self.sense[WHEEL]
+
+    def move(self, shoulder: int, elbow: int, ms: int) -> None:
+        self.drive[SHOULDER] = self.observation[SHOULDER] = shoulder
+        self.drive[ELBOW] = self.observation[ELBOW] = elbow
+        self.wait(ms)
