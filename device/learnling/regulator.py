@@ -15,7 +15,6 @@ _COMMANDS = const(3)
 _PRIOR = const(96)  # the weight of a made-up sample for each term, in which nothing changes
 _MEMORY = const(10000)  # a row of the model forgets once its evidence passes this
 _FADE_BITS = const(4)
-_DISCOUNT_BITS = const(8)  # the root of the discount is 1 - 2**-8
 
 
 def regulator_words(inputs: int) -> int:
@@ -36,7 +35,8 @@ class Regulator:
         self.inputs = inputs
         self.random = random
         self.model = Triangle(weights, 0, size, size + inputs)
-        self.plan = Triangle(weights, self.model.size, size - 1, size)
+        self.plan_at = triangle_words(size, size + inputs)
+        self.plan = Triangle(weights, self.plan_at, size - 1, size)
         self.draft = Triangle(words(triangle_words(size - 1, size)), 0, size - 1, size)
         self.reflector = Reflector(size - 2, size, random)
         self.terms = shorts(size)
@@ -62,7 +62,7 @@ class Regulator:
 
     def best_command(self) -> int:
         store = self.plan.store
-        first = self.plan.first
+        first = self.plan_at
         last = self.size - 1
         total = 0
         for term in range(last):
@@ -105,8 +105,7 @@ class Regulator:
 
     def fade(self, most: int, bits: int) -> None:
         # Scaling a row changes no solution, so only what is measured anew gets replaced.
-        for row in range(self.size):
-            self.model.fade(row, _PRIOR, most, bits, self.random.below(1 << bits))
+        self.model.fade(_PRIOR, most, bits, self.random.below(1 << bits))
 
     def charge_command(self, effort: int, change: int) -> None:
         """Start a new cost for one step. Each weight is the root of a cost."""
@@ -114,19 +113,20 @@ class Regulator:
         fill(draft.store, ZERO)
         draft.store[0] = ZERO + change
         draft.store[1] = ZERO - change
-        draft.store[draft.origin(1) + 1] = ZERO + effort
+        draft.store[draft.origins[1] + 1] = ZERO + effort
 
     def charge_input(self, index: int, weight: int, goal: int) -> None:
         row = self.size - 2 - index
-        origin = self.draft.origin(row)
+        origin = self.draft.origins[row]
         self.draft.store[origin + row] = ZERO + weight
         self.draft.store[origin + self.size - 1] = ZERO - shift_round(weight * goal, _UNIT_BITS)
 
     def back_up(self) -> None:
         """Look one step further ahead: the Riccati equation, with the cost just charged."""
-        block = self.reflector.block
-        self.plan.multiply(self.transition, block)
-        for entry in range(len(block)):
-            block[entry] -= (block[entry] - ZERO + 128) >> _DISCOUNT_BITS
+        self.plan.multiply(self.transition, self.reflector.block)
         self.reflector.absorb(self.draft, self.size - 2)
-        self.plan.copy(self.draft.store)
+        # Only now is the plan touched: any mixture of it and the draft is nearly as good.
+        weights = self.plan.store
+        draft = self.draft.store
+        for entry in range(len(draft)):
+            weights[self.plan_at + entry] = draft[entry]

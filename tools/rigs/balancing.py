@@ -54,6 +54,7 @@ class BalancingRig(Rig):
         self.last_command = self.inputs["motor"]
 
     def finish(self, episode: Episode, ended: bool) -> None:
+        episode.ended |= ended
         episode.notes = {
             "rms_position": round(math.sqrt(self.squares / episode.steps), 6),
             "command_change": round(self.changes / episode.steps, 6),

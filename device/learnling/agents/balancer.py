@@ -12,6 +12,7 @@ from learnling.spaces import Box
 
 _UNIT_BITS = const(10)
 _WEIGHT = const(384)  # of an input that may use all of its bounds
+_CLEARANCE = const(448)
 _FADE_BITS = const(7)  # the probe loses 1/128 a step
 _QUIET = const(48)  # a weaker probe is lost in the noise, so probing and learning stop
 _RESTLESS = const(176)  # inputs that stay this far from the usual start them again
@@ -61,13 +62,13 @@ class Balancer(Agent):
         self.unrest = 0
         self.observe(observation)
         if self.learning:
-            self.survive()
+            self.limits.survive(self.state)
         return self.act(False)
 
     def step(self, reward: int, observation: Buffer) -> int:
         self.observe(observation)
         if self.learning:
-            self.survive()
+            self.limits.survive(self.state)
             self.adjust_probe()
             if self.probe() and not self.guessed:
                 self.regulator.fit(self.state)
@@ -93,7 +94,7 @@ class Balancer(Agent):
         for index in range(self.inputs):
             suspicion = self.suspicion(index)
             if 3 * abs(suspicion) > furthest:
-                self.limits.blame(index, 1 if suspicion > 0 else -1)
+                self.limits.blame(index, suspicion > 0)
 
     def observe(self, observation: Buffer) -> None:
         box = self.observations
@@ -101,17 +102,12 @@ class Balancer(Agent):
             value = observation[index]
             self.state[index] = rescale(value, box.low[index], box.high[index], -UNIT, UNIT)
 
-    def survive(self) -> None:
-        for index in range(self.inputs):
-            self.limits.survive(index, self.state[index])
-
     def stray(self, index: int) -> int:
         return self.state[index] - self.regulator.usual(index)
 
     def suspicion(self, index: int) -> int:
         stray = self.stray(index)
-        sign = 1 if stray > 0 else -1
-        return stray if self.limits.could_explain(index, sign, self.state[index]) else 0
+        return stray if self.limits.could_explain(index, stray > 0, self.state[index]) else 0
 
     def has_failed(self) -> bool:
         return self.weights[self.probe_at] != ZERO
@@ -140,8 +136,12 @@ class Balancer(Agent):
         regulator = self.regulator
         regulator.charge_command(self.effort, self.smoothness)
         for index in range(self.inputs):
-            weight = _WEIGHT * 2 * UNIT // max(self.limits.room(index), UNIT)
-            regulator.charge_input(index, weight, self.limits.goal(index))
+            low = self.limits.low(index)
+            high = self.limits.high(index)
+            # The goal is as near the middle of the bounds as is clear of both limits.
+            clearance = min((high - low) >> 1, _CLEARANCE)
+            goal = clamp(0, low + clearance, high - clearance)
+            regulator.charge_input(index, _WEIGHT * 2 * UNIT // max(high - low, UNIT), goal)
         regulator.back_up()
 
     def act(self, guessed: bool) -> int:
