@@ -1,4 +1,4 @@
-/* Servo pulses on any pins: each of the SERVO_PINS has its own share of the 20 ms frame. */
+/* Servo pulses on any pins: the SERVO_PINS take turns, 3 ms apart, every 20 ms. */
 #ifndef SERVO_H
 #define SERVO_H
 
@@ -12,12 +12,14 @@ static const uint8_t servo_pins[] PROGMEM = {SERVO_PINS};
 
 #define SERVO_STAGGER_MS 200 /* servos that start together can brown the board out */
 #define SERVOS sizeof servo_pins
-#define SERVO_SHARE ((uint16_t)(20 * TICKS_PER_MS / SERVOS))
+#define SERVO_FRAME ((uint16_t)(20 * TICKS_PER_MS))
+#define SERVO_TURN ((uint16_t)(3 * TICKS_PER_MS))
 /* The interrupt comes this early and waits for the edge, so other interrupts cause no jitter. */
-#define SERVO_LEAD (20 * TICKS_PER_US)
+#define SERVO_LEAD (24 * TICKS_PER_US)
 
 static volatile uint16_t servo_widths[SERVOS]; /* in ticks; 0 sends no pulse */
-static uint16_t servo_began;                   /* the tick at which this servo's share begins */
+static uint16_t servo_frame[SERVOS];           /* a copy for each frame, so joints move as one */
+static uint16_t servo_began;                   /* the tick at which this servo's turn begins */
 static uint16_t servo_pulse;                   /* the width of the pulse under way, or 0 */
 static uint8_t servo_turn;
 
@@ -27,14 +29,21 @@ ISR(TIMER1_COMPA_vect)
     volatile uint8_t *port = &PIN_REGISTER(PORT, pin);
     uint8_t mask = PIN_MASK(pin);
     uint16_t edge = servo_began + servo_pulse;
-    servo_pulse = servo_pulse ? 0 : servo_widths[servo_turn];
+    if (servo_turn == 0 && !servo_pulse) {
+        for (uint8_t servo = 0; servo < SERVOS; servo++)
+            servo_frame[servo] = servo_widths[servo];
+    }
+    servo_pulse = servo_pulse ? 0 : servo_frame[servo_turn];
     uint8_t levels = servo_pulse ? *port | mask : *port & ~mask;
     while ((int16_t)(TCNT1 - edge) < 0) {
     }
     *port = levels;
     if (!servo_pulse) {
-        servo_began += SERVO_SHARE;
-        servo_turn = servo_turn == SERVOS - 1 ? 0 : servo_turn + 1;
+        servo_began += SERVO_TURN;
+        if (++servo_turn == SERVOS) {
+            servo_turn = 0;
+            servo_began += SERVO_FRAME - SERVOS * SERVO_TURN;
+        }
     }
     OCR1A = COMPARE(servo_began + servo_pulse - SERVO_LEAD);
 }
