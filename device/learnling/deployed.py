@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from learnling.task import Task, Wiring
 
 _FOLDER = __file__[: __file__.rfind("deployed")]
-INITIAL = _FOLDER + "initial.ckpt"  # from --load, for a robot that has saved nothing yet
+INITIAL = _FOLDER + "initial.ckpt"  # the weights of deploy --load
 
 
 def deployed(

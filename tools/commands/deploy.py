@@ -94,13 +94,9 @@ def describe(report: dict[str, Any], arguments: argparse.Namespace) -> str:
         ),
     ]
     if arguments.load:
-        lines.append(
-            "Weights saved on the board come before --load. `learnling push` replaces them."
-        )
+        lines.append(f"The next Robot() starts from the weights of {arguments.load}.")
     if arguments.start:
         lines.append("Learning starts 5 seconds after each power-up.")
     else:
-        lines.append(
-            "At the REPL (run mpremote): from learnling import Robot; robot = Robot(); robot.learn()"
-        )
+        lines.append("Next, run mpremote and type: from learnling import Robot; Robot().help()")
     return "\n".join(lines)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from learnling.errors import Refusal
+from learnling.errors import Fault, Refusal
 
 from ..toolchains import DEVICE_PACKAGE
 from .bundle import MAIN, START_UP, USER_TASK
@@ -33,12 +33,7 @@ def digest(data: bytes) -> str:
 
 def plan_changes(shelf: ShelfCall, files: dict[str, bytes]) -> Changes:
     """Only what deploy or mip put there is replaced or removed."""
-    for path in (
-        "learnling.py",
-        "learnling.mpy",
-        "learnling/__init__.py",
-        "learnling/__init__.mpy",
-    ):
+    for path in ("learnling", "learnling.py", "learnling.mpy"):
         if shelf("digests", path):
             raise Refusal(f"/{path} would be imported instead of /{PACKAGE}: rename or remove it")
     present: dict[str, str] = shelf("digests", PACKAGE) | shelf("digests", MAIN)
@@ -71,6 +66,9 @@ def apply_changes(shelf: ShelfCall, changes: Changes) -> None:
         for number, data in enumerate(changes.written.values()):
             for start in range(0, len(data), CHUNK_BYTES):
                 shelf("stage", number, base64.b64encode(data[start : start + CHUNK_BYTES]))
+        sent = enumerate(map(digest, changes.written.values()))
+        if shelf("digests", STAGING) != {f"{STAGING}/{number}": each for number, each in sent}:
+            raise Fault("a file was damaged on its way, so nothing was changed: check the cable")
         shelf("commit", list(changes.written), changes.set_aside, changes.removed)
     finally:
         shelf("clear")

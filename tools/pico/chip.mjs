@@ -24,6 +24,7 @@ const chip = new RP2040();
 const { clock, core } = chip;
 const ignore = () => {};
 chip.logger = { debug: ignore, info: ignore, warn: ignore, error: ignore };
+console.warn = ignore; // of the second core, which is not emulated
 chip.loadBootrom(new Uint32Array(new Uint8Array(readFileSync(romPath)).buffer));
 chip.flash.set(readFileSync(flashPath));
 core.PC = FLASH;

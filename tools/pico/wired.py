@@ -26,7 +26,7 @@ class WiredPins(Pins):
 
     def reach(self, microseconds: int) -> None:
         if microseconds > self.now:
-            self.changes += self.circuit.advance(microseconds - self.now)  # type: ignore[arg-type]
+            self.changes += self.circuit.advance(microseconds - self.now)
             self.now = microseconds
 
     def output(self, pin: int, high_ns: int, period_ns: int) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 from ..deploy.bundle import bundle
-from ..deploy.modules import compile_module
+from ..deploy.modules import compile_module, package_files
 from ..pico import emulator
 from ..pico.wired import WiredPins
 from ..sim.circuit import Circuit
@@ -22,6 +22,7 @@ class Pico(Runtime):
         recipe = self.recipe
         wiring = plan_wiring(board_named("pico", "micropython"), self.rig.task)
         files = bundle(recipe, wiring, "armv6m") | {"guest.mpy": compile_module(GUEST, "armv6m")}
+        files |= package_files(["learnling.hardware", "learnling.checkpoint"])
         self.pins = WiredPins(Circuit(self.rig, wiring))
         self.pico = self.enter_context(emulator.Pico(files, self.pins))
         self.pico.execute(f"import guest; guest = guest.Guest({recipe.seed}, {bool(recipe.load)})")

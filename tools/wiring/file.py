@@ -1,5 +1,6 @@
 """Read a user's wiring file: for each part, the pins and ranges that it changes."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -34,12 +35,20 @@ def _parse(path: Path) -> dict[str, Any]:
     if len(data) > LARGEST_FILE:
         raise Refusal(f"{path} is too large for a wiring file: the limit is {LARGEST_FILE} bytes")
     try:
-        return tomllib.loads(data.decode("utf-8-sig"))
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise Refusal(f"{path} is not UTF-8 text: save it again with that encoding") from None
+    try:
+        table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        example = 'pin = "GP16" or low = 0.1'
-        raise Refusal(f"{path} is not valid TOML: {error}. Write lines like {example}") from None
+        # Quoted with escapes, so that an invisible character shows.
+        at = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(at[1]) - 1 if at else -1][:60]
+        advice = 'Write lines like pin = "GP16" or low = 0.1'
+        raise Refusal(f"{path} is not valid TOML: {error}: {line!r}. {advice}") from None
+    if not table:
+        raise Refusal(f"{path} names no part: fill it in, or leave out --wiring for the defaults")
+    return table
 
 
 def _lowered(table: dict[str, Any], place: str) -> dict[str, Any]:
@@ -75,4 +84,5 @@ def _check(part: Part, entry: dict[str, Any], path: Path) -> None:
             f"low and high must be shares of full scale, 0 to 1, rising by {LEAST_TRAVEL} or more"
         )
     if not sound:
+        rule += ", without quotes" if str in (type(low), type(high)) else ""
         raise Refusal(f"{path}: {part.name}: {rule}, not {low!r} and {high!r}")

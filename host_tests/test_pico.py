@@ -1,0 +1,88 @@
+"""Real MicroPython firmware on the emulated Pico: the same bits, and what a step costs."""
+
+import pytest
+
+from learnling.tasks import NAMES
+from learnling_tools.pico.replay import replay
+from learnling_tools.recipe import Recipe
+from learnling_tools.sim.tape import record
+from support.commands import learnling_json, refusal
+from support.pairings import PAIRINGS
+
+pytestmark = pytest.mark.tier("pico", "node", "npm")
+
+BUTTON_TASK = """
+from learnling import Box, Button, Discrete, Switch, Task
+
+class Lamp(Task):
+    name = "lamp"
+    parts = (Switch("lamp"), Button("key"))
+    observations = Box((0,), (1,))
+    actions = Discrete(2)
+    step_limit = 10
+
+    def reset(self):
+        pass
+
+    def step(self, action):
+        self.drive[0] = action
+        self.wait(50)
+        return self.sense[1]
+"""
+BUTTON_RIG = """
+from learnling_tools.sim.rig import Rig
+
+class Loop(Rig):
+    evaluation_episodes = 1
+
+    def advance(self, seconds):
+        pass
+
+    def read(self, part):
+        return self.inputs["lamp"]
+"""
+
+
+def on_both(*words):
+    runs = (learnling_json("sim", *words, "--runtime", name) for name in ("pico", "cpython"))
+    return [run["runs"][0] for run in runs]
+
+
+@pytest.mark.parametrize(("task", "agent"), PAIRINGS)
+def test_a_recorded_run_gives_the_same_bits_without_allocating(task, agent):
+    recorder = record(Recipe(task, agent), 300)
+    played = replay(recorder.agent, 0, recorder.tape)
+    assert played.mismatches == 0
+    assert played.weights == bytes(recorder.agent.weights)
+    assert played.allocated_bytes == 0
+    session = Recipe(task).build()
+    if agent == session.agent.name:
+        assert 0 < played.worst_step_us <= 1000 * session.task.period_ms / 5
+
+
+def test_a_replay_notices_another_seed():
+    recorder = record(Recipe("arm", "sarsa"), 50)
+    assert replay(recorder.agent, 1, recorder.tape).mismatches
+
+
+def test_the_arm_learns_through_its_pins_as_on_cpython():
+    pico, cpython = on_both("arm")
+    assert pico["score"] >= cpython["score"] - 0.5
+    assert pico["allocated_bytes"] == 0
+
+
+def test_a_task_file_runs_on_pins_chosen_for_it_and_takes_a_checkpoint(tmp_path):
+    task = tmp_path / "lamp.py"
+    task.write_text(BUTTON_TASK)
+    (tmp_path / "lamp_rig.py").write_text(BUTTON_RIG)
+    words = (task, "--agent", "sarsa", "--set", "epsilon=0.2")
+    pico, cpython = on_both(*words, "--episodes", 3, "--out", tmp_path)
+    assert pico["weights_crc"] == cpython["weights_crc"]
+    loaded, _ = on_both(*words, "--episodes", 0, "--load", tmp_path / "seed-0.ckpt")
+    assert (loaded["weights_crc"], loaded["score"]) == (pico["weights_crc"], 10)
+
+
+@pytest.mark.parametrize("image", ["", __file__])
+def test_missing_firmware_gets_advice(monkeypatch, image):
+    monkeypatch.setenv("LEARNLING_PICO_UF2", image)
+    assert "set LEARNLING_PICO_UF2" in refusal("sim", "arm", "--runtime", "pico")

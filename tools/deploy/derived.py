@@ -1,0 +1,46 @@
+"""The files that follow from the boards' data and the device package.
+
+Run `python -m learnling_tools.deploy.derived` at the top of a checkout to write them again.
+"""
+
+import json
+from importlib.metadata import version
+from pathlib import Path
+
+from learnling.tasks import NAMES, task_class
+
+from ..toolchains import DEVICE_PACKAGE
+from ..wiring.board import boards
+from ..wiring.diagram import diagram
+from ..wiring.plan import plan_wiring
+
+MIP_WIRING = "boards/wiring.json"
+
+
+def derived_files() -> dict[str, str]:
+    tasks = [task_class(name) for name in NAMES]
+    micropython = boards("micropython")
+    files = {
+        f"docs/wiring/{board.name}-{task.name}.svg": diagram(board, task, plan_wiring(board, task))
+        for board in (micropython | boards("avr")).values()
+        for task in tasks
+    }
+    by_chip = {
+        chip: {task.name: plan_wiring(board, task) for task in tasks}
+        for board in micropython.values()
+        for chip in board.chips
+    }
+    sources = [path.relative_to(DEVICE_PACKAGE.parent) for path in DEVICE_PACKAGE.rglob("*.py")]
+    urls = sorted([path.as_posix(), f"device/{path.as_posix()}"] for path in sources)
+    urls.append(["learnling/wiring.json", MIP_WIRING])
+    rows = ",\n".join(f"    {json.dumps(pair)}" for pair in urls)
+    return files | {
+        MIP_WIRING: json.dumps(by_chip, sort_keys=True) + "\n",
+        "package.json": f'{{\n  "version": "{version("learnling")}",\n  "urls": [\n{rows}\n  ]\n}}\n',
+    }
+
+
+if __name__ == "__main__":
+    for name, text in derived_files().items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text, encoding="utf-8", newline="\n")

@@ -1,0 +1,131 @@
+"""Draw a wiring as SVG: the board on the left, the parts on the right, power rails between."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from learnling.parts import Part
+from learnling.task import Task
+
+from .board import Board
+
+if TYPE_CHECKING:
+    from learnling.task import Wiring
+
+LOGIC, GROUND, SUPPLY = "logic", "ground", "supply"
+RAILS = {LOGIC: (190, "#d97706"), GROUND: (230, "#111827"), SUPPLY: (270, "#dc2626")}  # x, colour
+SIGNAL_COLOUR = "#2563eb"
+BOARD_LEFT, BOARD_RIGHT, RESISTOR_LEFT, PART_LEFT, PART_RIGHT = 10, 150, 300, 390, 690
+ROW = 20
+
+
+@dataclass(frozen=True)
+class Terminal:
+    name: str
+    net: str | int  # a rail, or a pin of the board
+    ohms: int = 0  # of a resistor in its wire
+
+
+Box = tuple[str, list[Terminal]]
+
+
+def part_box(board: Board, part: Part, pins: dict[str, int]) -> Box:
+    ground = Terminal("GND", GROUND)
+    if part.kind == "servo":
+        return "servo", [Terminal("signal", pins["pin"]), Terminal("+", SUPPLY), ground]
+    if part.kind == "motor":
+        inputs = [Terminal(f"{key} input", pin) for key, pin in pins.items()]
+        return "H-bridge, motor on its outputs", [*inputs, Terminal("motor +", SUPPLY), ground]
+    if part.kind == "encoder":
+        signals = [Terminal(key.upper(), pins[key]) for key in "ab"]
+        return "quadrature encoder", [*signals, Terminal("+", LOGIC), ground]
+    if part.kind == "switch":
+        return "LED", [Terminal("anode, long leg", pins["pin"], 220), Terminal("cathode", GROUND)]
+    if part.kind == "buzzer":
+        return "passive piezo", [Terminal("+", pins["pin"], 220), Terminal("-", GROUND)]
+    top, bottom = board.divider.get("top", 0), board.divider.get("bottom", 0)
+    if part.name == "cell":
+        return "photocell and 10 kΩ in series", [
+            Terminal("photocell's free leg", LOGIC, top),
+            Terminal("where the two join", pins["pin"]),
+            Terminal("resistor's free leg", GROUND),
+        ]
+    return "10 kΩ potentiometer", [
+        Terminal("one end", LOGIC, top),
+        Terminal("wiper", pins["pin"]),
+        Terminal("other end", GROUND, bottom),
+    ]
+
+
+def boxes(board: Board, task: type[Task], wiring: "Wiring") -> list[Box]:
+    described = [(part, *part_box(board, part, wiring[part.name])) for part in task.parts]
+    has_motor = any(part.kind == "motor" for part in task.parts)
+    supply = "the motor's voltage" if has_motor else "5 V, 2 A"
+    across = [Terminal("+", SUPPLY), Terminal("-", GROUND)]
+    return [
+        *((f"{part.name}: {what}", terminals) for part, what, terminals in described),
+        ("470 µF capacitor, near the load", across),
+        (f"separate supply: {supply}", across),
+    ]
+
+
+class Drawing:
+    def __init__(self) -> None:
+        self.svg = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "font-size": "13"})
+        self.svg.set("font-family", "sans-serif")
+        self.add("rect", width="100%", height="100%", fill="white")
+
+    def add(self, tag: str, **attributes: object) -> Element:
+        named = {name.replace("_", "-"): str(value) for name, value in attributes.items()}
+        return SubElement(self.svg, tag, named)
+
+    def text(self, x: int, y: int, words: str, **style: str) -> None:
+        self.add("text", x=x, y=y + 4, **style).text = words
+
+    def box(self, left: int, top: int, right: int, bottom: int, fill: str) -> Element:
+        size = {"width": right - left, "height": bottom - top}
+        return self.add("rect", x=left, y=top, **size, rx=4, fill=fill, stroke="#6b7280")
+
+    def wire(self, path: str, colour: str) -> None:
+        self.add("path", d=path, stroke=colour, stroke_width=2)
+
+    def join(self, rail: str, x: int, y: int) -> None:
+        at, colour = RAILS[rail]
+        self.wire(f"M{at} {y}H{x}", colour)
+        self.add("circle", cx=at, cy=y, r=4, fill=colour)
+
+
+def diagram(board: Board, task: type[Task], wiring: "Wiring") -> str:
+    """Wires join only at dots. The supply's plus never reaches the board."""
+    drawing = Drawing()
+    outline = drawing.box(BOARD_LEFT, ROW, BOARD_RIGHT, ROW, "#dcfce7")
+    drawing.text(BOARD_LEFT, ROW // 2, f"{board.title}: {task.name}", font_weight="bold")
+    joints = {LOGIC: [2 * ROW], GROUND: [3 * ROW], SUPPLY: []}
+    for rail, label in ((LOGIC, f"{board.volts:g} V out"), (GROUND, "GND")):
+        drawing.join(rail, BOARD_RIGHT, joints[rail][0])
+        drawing.text(BOARD_RIGHT - 8, joints[rail][0], label, text_anchor="end")
+    y = 3 * ROW
+    for title, terminals in boxes(board, task, wiring):
+        drawing.box(PART_LEFT, y - 14, PART_RIGHT, y + ROW * len(terminals) + 12, "#f3f4f6")
+        drawing.text(PART_LEFT + 8, y, title, font_weight="bold")
+        for terminal in terminals:
+            y += ROW
+            drawing.text(PART_LEFT + 8, y, terminal.name)
+            if isinstance(terminal.net, str):
+                joints[terminal.net].append(y)
+                drawing.join(terminal.net, PART_LEFT, y)
+            else:
+                drawing.wire(f"M{BOARD_RIGHT} {y}H{PART_LEFT}", SIGNAL_COLOUR)
+                drawing.text(BOARD_RIGHT - 8, y, board.label(terminal.net), text_anchor="end")
+                outline.set("height", str(y))
+            if ohms := terminal.ohms:
+                drawing.box(RESISTOR_LEFT, y - 8, RESISTOR_LEFT + 60, y + 8, "#fef3c7")
+                value = f"{ohms / 1000:g} kΩ" if ohms >= 1000 else f"{ohms} Ω"
+                drawing.text(RESISTOR_LEFT + 30, y, value, text_anchor="middle")
+        y += ROW + 14
+    for rail, (x, colour) in RAILS.items():
+        drawing.wire(f"M{x} {joints[rail][0]}V{joints[rail][-1]}", colour)
+    drawing.text(BOARD_LEFT, y, "Wires join only at dots. The board takes its power from USB.")
+    drawing.svg.attrib |= {"width": str(PART_RIGHT + BOARD_LEFT), "height": str(y + ROW)}
+    indent(drawing.svg, "")
+    return tostring(drawing.svg, encoding="unicode") + "\n"
