@@ -69,6 +69,6 @@ def load_copy(runner: Runner, path: "str | None") -> None:
     require_match(data, store.checkpoint.header, path)
     # One assignment, so that Ctrl-C cannot leave a mixture.
     weights: Any = runner.session.agent.weights
-    weights[:] = table("H", data[HEADER_BYTES : store.checkpoint.crc_at])
     runner.unsaved_ms += 1
+    weights[:] = table("H", data[HEADER_BYTES : store.checkpoint.crc_at])
     runner.session.agent.restore()

@@ -1,6 +1,7 @@
 """Help and settings at the REPL. A board loads this only when they are asked for."""
 
 from learnling.errors import Refusal, unknown
+from learnling.runner import Runner
 from learnling.tuning import Tuning
 
 HELP = """\
@@ -16,10 +17,6 @@ save(), load()   to and from the board's own store, or a file: save("a.ckpt")
 forget()         start learning afresh
 serve()          obey `learnling monitor`, or typed commands, until Ctrl-C
 Ctrl-C pauses with every output off. Weights and settings are saved by themselves."""
-
-
-def print_help() -> None:
-    print(HELP)
 
 
 def print_settings(tuning: Tuning) -> None:
@@ -44,14 +41,16 @@ def read_setting(tuning: Tuning, name: str) -> float:
     return tuning.parameters[index].ordinary(tuning.value(index))
 
 
-def change_settings(tuning: Tuning, values: "dict[str, float]") -> None:
+def change_settings(runner: Runner, values: "dict[str, float]") -> None:
     """Change all of them, or none."""
+    tuning = runner.store.tuning
     checked = {}
     for name, value in values.items():
         index = _index(tuning, name)
         if index >= tuning.count:
             raise Refusal(f"{name} can be chosen only at the start: Robot({name}={value})")
         checked[index] = tuning.parameters[index].stored(value)
+    runner.unsaved_ms += 1
     for index, stored in checked.items():
         tuning.assign(index, stored)
     tuning.retune()

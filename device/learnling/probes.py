@@ -2,6 +2,7 @@
 
 from learnling.native import TYPE_CHECKING, const
 from learnling.parts import FULL_SPEED, Servo
+from learnling.spaces import ServoSteps
 from learnling.task import Task
 
 if TYPE_CHECKING:
@@ -27,7 +28,15 @@ class Probes:
         self.task = task
         self.analogs = self.slots("analog")
         self.encoders = self.slots("encoder")
-        self.servos = [(at, part) for at, part in enumerate(task.parts) if isinstance(part, Servo)]
+        self.servos = [
+            (slot, part.low, part.high)
+            for slot, part in enumerate(task.parts)
+            if isinstance(part, Servo)
+        ]
+        # Beyond the angles that the task uses, a link may meet the floor or the frame.
+        if isinstance(task.actions, ServoSteps) and task.actions.joints.size == len(self.servos):
+            joints = task.actions.joints
+            self.servos = list(zip(self.slots("servo"), joints.low, joints.high))
         self.noise = [0] * len(task.parts)  # about one standard deviation
         self.counted = [0] * len(task.parts)  # encoder edges, in either direction
         self.levels = [0] * len(task.parts)  # an analog part's reading, or an encoder's position
@@ -86,8 +95,8 @@ class Probes:
         while side > 2 and side ** len(self.servos) > _MOST_POSES:
             side -= 1
         for pose in range(side ** len(self.servos)):
-            for slot, servo in self.servos:
-                self.move(slot, servo.low + (servo.high - servo.low) * (pose % side) // (side - 1))
+            for slot, low, high in self.servos:
+                self.move(slot, low + (high - low) * (pose % side) // (side - 1))
                 pose //= side
             yield
 

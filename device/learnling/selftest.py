@@ -65,11 +65,10 @@ class SelfTest:
                 self.faults.append(f"{self.names[slot]} is noisy: its pin may be floating")
         if self.faults:
             return
-        for slot, servo in probes.servos:
-            print(f"{servo.name}: sweeping from {servo.low} to {servo.high} degrees")
-            start = self.task.drive[slot]
-            self.note(slot, probes.move(slot, servo.low), probes.move(slot, servo.high))
-            probes.move(slot, start)
+        for slot, low, high in probes.servos:
+            print(f"{self.names[slot]}: sweeping from {low} to {high} degrees")
+            self.note(slot, probes.move(slot, low), probes.move(slot, high))
+            probes.move(slot, (low + high) // 2)
         for slot in probes.slots("buzzer") + probes.slots("switch"):
             print(f"{self.names[slot]}: on for half a second")
             self.task.drive[slot] = 1
@@ -148,8 +147,8 @@ class SelfTest:
     def check_encoder(self, slot: int) -> None:
         name = self.names[slot]
         probes = self.probes
-        print(f"{name}: push the robot forward by hand, now")
         before = probes.look(0)
+        print(f"{name}: push the robot forward by hand, now")
         after = probes.look(100 * _HAND_BEATS)
         print(f"  it counted {after[slot] - before[slot]}")
         if slot in probes.changed(before, after):
@@ -222,6 +221,7 @@ class SelfTest:
                 worst = max(worst, clock.ticks_diff(clock.ticks_us(), began))
         finally:
             weights[:] = before
+            agent.restore()
         print(f"loop time: at most {worst / 1000:.1f} ms of each {self.task.period_ms} ms")
         if worst > 1000 * self.task.period_ms:
             self.faults.append("a step takes longer than its period: choose a smaller agent")

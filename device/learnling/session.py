@@ -1,9 +1,14 @@
 """The loop between a task and an agent. Every target runs this one."""
 
 from learnling.agent import Agent
+from learnling.buffers import shorts
 from learnling.fixed import clamp
-from learnling.native import const
+from learnling.native import TYPE_CHECKING, const
+from learnling.spaces import Box
 from learnling.task import Task
+
+if TYPE_CHECKING:
+    from learnling.agent import Action
 
 # Marks tell a simulator or a profiler where the loop is. A real board ignores them.
 RESETTING = const(1)
@@ -25,6 +30,8 @@ class Session:
         self.underway = False  # a continuing task needs no reset while this holds
         self.learning = True
         self.frozen = False  # the weights are being copied out, so they must not change
+        several = isinstance(task.actions, Box) and task.actions.size > 1
+        self.action: Action = shorts(0) if several else 0
         self.episodes = 0
         self.steps = 0
         self.total = 0

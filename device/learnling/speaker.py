@@ -2,7 +2,7 @@
 
 from learnling.buffers import octets
 from learnling.native import TYPE_CHECKING, const
-from learnling.phrases import EPISODES_FIELD, FIELD, HEX, OVERRUNS_FIELD, SETTING_FIELD, compose
+from learnling.phrases import EPISODES_FIELD, FIELD, HEX, OVERRUNS_FIELD, SETTING_FIELD
 from learnling.runner import PULL, Runner
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ _ROW = const(16)  # bytes of a checkpoint in one line
 
 class Speaker:
     def __init__(self, runner: Runner, port: "Port") -> None:
+        from learnling.phrases import compose  # here, so that a board can drop it afterwards
+
         self.runner = runner
         self.port = port
         self.text, self.starts = compose(runner.store.tuning)
