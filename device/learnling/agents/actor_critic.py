@@ -16,7 +16,7 @@ from learnling.tiles import TileCoder, coder_bytes
 from learnling.units import LARGEST, Unit, product, unit_bytes
 
 _GAIN_BITS = const(5)  # beyond Q15, so that a small reward_scale keeps its digits
-_SMALL_BUDGET = const(3072)
+_CROWDED = const(32)  # with fewer tiles to a tiling, hashing hurts more than fewer tilings would
 
 # The table's columns.
 _CRITIC = const(0)
@@ -48,7 +48,7 @@ def shared_parameters(
 
 
 class ActorCritic(Agent):
-    """An actor supplies sigma, eligibility and adapt."""
+    """An actor supplies sigma, remember and adapt."""
 
     COLUMNS = 2
 
@@ -59,16 +59,13 @@ class ActorCritic(Agent):
         tilings, self.tiles, steps, budget = (
             int(self.get(name)) for name in ("tilings", "tiles", "trace_steps", "budget")
         )
-        if not tilings:  # hashing hurts more than coarseness once a tiling has few tiles
-            tilings = 8 if budget >= _SMALL_BUDGET else 4
-        overhead = self.size() + coder_bytes(observations, tilings)
-        overhead += self.COLUMNS * unit_bytes(tilings, steps)
-        tile_bytes = 2 * tilings * self.COLUMNS
-        room = (budget - overhead) // tile_bytes
+        if not tilings:
+            tilings = 8 if self.room(8, steps, budget) >= _CROWDED else 4
+        room = self.room(tilings, steps, budget)
         if room < 2:
             raise Refusal(
-                f"a budget of {budget} bytes is too small for {self.name}: raise it to "
-                f"{overhead + 2 * tile_bytes} or more, or lower tilings or trace_steps"
+                f"a budget of {budget} bytes is too small for {self.name} with {tilings} tilings: "
+                "raise budget, or lower tilings or trace_steps"
             )
         self.coder = TileCoder(observations, tilings, self.tiles, self.COLUMNS, room)
         self.weights = words(self.coder.size)
@@ -80,6 +77,11 @@ class ActorCritic(Agent):
         self.setup()
         self.forget()
         self.retune()
+
+    def room(self, tilings: int, steps: int, budget: int) -> int:
+        """The tiles that each tiling can have, once all the other buffers are paid for."""
+        budget -= self.size() + coder_bytes(self.observations, tilings)
+        return (budget // self.COLUMNS - unit_bytes(tilings, steps)) // (2 * tilings)
 
     def setup(self) -> None:
         """Make the actor's own units."""
@@ -139,7 +141,7 @@ class ActorCritic(Agent):
         self.clear_traces()
 
     def learn(self, reward: int, prediction: int) -> None:
-        if not self.critic.count:  # the last action was not an experiment of this agent's
+        if not self.critic.count:  # the last action was taken with learning off, or other weights
             return
         reward = clamp(reward, -self.largest_reward, self.largest_reward)
         r = (reward * self.gain + (1 << (_GAIN_BITS - 1))) >> _GAIN_BITS

@@ -18,11 +18,11 @@ _LEAST_SIGMA = const(3)
 class Reinforce(ActorCritic):
     name = "reinforce"
     COLUMNS = 3
-    PARAMETERS = shared_parameters(alpha=0.92, gamma=0.95, lam=0.74, actor_lam=0.82) + (
-        Parameter("alpha_mu", 0.74, 0, 64, "learning rate of the mean"),
-        Parameter("alpha_sigma", 0.026, 0, 64, "learning rate of the standard deviation"),
-        Parameter("first_sigma", 0.31, 0, 4, "sigma before learning; 1 is half the action's range"),
-        Parameter("least_sigma", 0.24, 0.01, 4, "floor of sigma, which the updates divide by"),
+    PARAMETERS = shared_parameters(alpha=0.96, gamma=0.96, lam=0.89, actor_lam=0.8) + (
+        Parameter("alpha_mu", 0.9, 0, 64, "learning rate of the mean"),
+        Parameter("alpha_sigma", 0.048, 0, 64, "learning rate of the standard deviation"),
+        Parameter("first_sigma", 0.25, 0, 4, "sigma before learning; 1 is half the action's range"),
+        Parameter("least_sigma", 0.25, 0.01, 4, "floor of sigma, which the updates divide by"),
     )
 
     def setup(self) -> None:

@@ -13,9 +13,9 @@ _BEST_RETURN = const(2)
 
 class Srv(ActorCritic):
     name = "srv"
-    PARAMETERS = shared_parameters(alpha=1.07, gamma=0.96, lam=0.64, actor_lam=0.79) + (
-        Parameter("alpha_mu", 4.0, 0, 100, "learning rate of the mean"),
-        Parameter("k", 2.4, 0, 64, "sigma for each unit that the prediction falls short"),
+    PARAMETERS = shared_parameters(alpha=1.44, gamma=0.97, lam=0.83, actor_lam=0.85) + (
+        Parameter("alpha_mu", 6.0, 0, 100, "learning rate of the mean"),
+        Parameter("k", 2.1, 0, 64, "sigma for each unit that the prediction falls short"),
         Parameter("best_return", 0.0, -32, 32, "max(r): the prediction at which exploring stops"),
     )
 

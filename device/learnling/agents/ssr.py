@@ -21,10 +21,10 @@ def _blend(old: int, decay: int, new: int) -> int:
 
 class Ssr(ActorCritic):
     name = "ssr"
-    PARAMETERS = shared_parameters(alpha=1.5, gamma=0.957, lam=0.8, actor_lam=0.5) + (
-        Parameter("range_decay", 0.9, 0, 0.999, "lambda, which draws r_max and r_min together"),
-        Parameter("sigma_decay", 0.98, 0, 0.999, "the averaging factor of sigma"),
-        Parameter("k", 2.3, 0, 64, "sigma for each unit between r_min and r_max"),
+    PARAMETERS = shared_parameters(alpha=1.44, gamma=0.97, lam=0.78, actor_lam=0.4) + (
+        Parameter("range_decay", 0.967, 0, 0.999, "lambda, which draws r_max and r_min together"),
+        Parameter("sigma_decay", 0.977, 0, 0.999, "the averaging factor of sigma"),
+        Parameter("k", 1.6, 0, 64, "sigma for each unit between r_min and r_max"),
     )
 
     def retune(self) -> None:
