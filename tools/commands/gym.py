@@ -2,17 +2,15 @@
 
 import argparse
 import importlib.util
-from dataclasses import replace
-from functools import partial
+from pathlib import Path
 
 from learnling.errors import Refusal
 
 from .. import options
+from ..experiment import Experiment, recipes_of
 from ..recipe import Recipe
-from ..report.files import write_runs
-from ..report.summary import print_json, print_summary
 from ..sim.run import Run
-from ..sim.sweep import Progress, sweep
+from ..sim.sweep import Progress
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,33 +21,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_runs(parser)
 
 
-def run_seed(recipe: Recipe, episodes: int, seed: int, progress: Progress | None) -> Run:
-    from ..gym.training import train
-
-    return train(replace(recipe, seed=seed), episodes, progress)
-
-
 def run(arguments: argparse.Namespace) -> None:
     if not importlib.util.find_spec("gymnasium"):
         raise Refusal("this command needs Gymnasium: pip install gymnasium")
-    from ..gym.training import EVALUATION_EPISODES, LEARNING_EPISODES, prepared
+    from ..gym.training import EVALUATION_EPISODES, LEARNING_EPISODES, prepared, train
 
-    recipe = Recipe.from_arguments(arguments)
+    recipes = recipes_of(arguments)
     episodes = LEARNING_EPISODES if arguments.episodes is None else arguments.episodes
-    with prepared(recipe):
-        pass
-    if arguments.out:
-        arguments.out.mkdir(parents=True, exist_ok=True)
-    title = recipe.task
-    runs = sweep(
-        title, arguments.seeds, episodes + EVALUATION_EPISODES, partial(run_seed, recipe, episodes)
-    )
-    if arguments.out:
-        from ..report.curves import plot_curves
+    for recipe in recipes:
+        with prepared(recipe):
+            pass  # bad input is refused before any work
 
-        write_runs(arguments.out, runs)
-        plot_curves(arguments.out / "curve.png", title, {runs[0].agent: runs}, "return")
-    if arguments.json:
-        print_json(runs)
-    else:
-        print_summary(title, runs)
+    def run_once(recipe: Recipe, progress: Progress | None) -> Run:
+        return train(recipe, episodes, progress)
+
+    def picture(recipe: Recipe, folder: Path) -> None:
+        from ..report.maps import plot_maps
+
+        with prepared(recipe) as (_, learner):
+            title = f"{learner.agent.name} on {recipe.task}, seed {recipe.seed}"
+            plot_maps(folder / "maps.png", title, learner.agent)
+
+    total = episodes + EVALUATION_EPISODES
+    Experiment(arguments.task, "return", total, run_once, picture).conduct(recipes, arguments)

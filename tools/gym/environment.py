@@ -1,19 +1,32 @@
 """Open a Gymnasium environment, or say in one line why it will not do."""
 
 import sys
+import traceback
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium
 from gymnasium import spaces
 
-from learnling.errors import Refusal, Unknown
+from learnling.errors import Fault, Refusal, Unknown
+from learnling.parameters import Parameter
 
 Environment = gymnasium.Env[Any, Any]
+STEP_LIMIT = Parameter("step_limit", 1000, 1, 10**9, "of an episode, if Gymnasium knows of none")
 
 
-def one_line(thing: object) -> str:
-    return " ".join(str(thing).split())
+def blame(error: Exception) -> str:
+    """One line, with the place where the error arose."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return " ".join(f"{place.filename}:{place.lineno}: {type(error).__name__}: {error}".split())
+
+
+def blamed(method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+    try:
+        return method(*arguments, **keywords)
+    except Exception as error:
+        raise Fault(f"the environment failed at {blame(error)}") from error
 
 
 def open_environment(name: str) -> Environment:
@@ -25,8 +38,10 @@ def open_environment(name: str) -> Environment:
             environment = gymnasium.make(name, disable_env_checker=True)
     except gymnasium.error.NameNotFound:
         raise Unknown(f"unknown environment '{name}'", name, list(gymnasium.registry)) from None
+    except (gymnasium.error.Error, ImportError) as error:
+        raise Refusal(" ".join(f"cannot make '{name}': {error}".split())) from error
     except Exception as error:
-        raise Refusal(f"cannot make '{name}': {one_line(error)}") from error
+        raise Refusal(f"cannot make '{name}': {blame(error)}") from error
     observations, actions = environment.observation_space, environment.action_space
     if not isinstance(observations, spaces.Box):
         problem = f"{type(observations).__name__} observations: they must be a Box"

@@ -8,25 +8,28 @@ from learnling.agent import Agent
 from learnling.agents import agent_class, best_for
 from learnling.buffers import table
 from learnling.checkpoint import Checkpoint
+from learnling.errors import unknown
 
-from .environment import Environment
+from ..recipe import Recipe
+from .environment import STEP_LIMIT, Environment
 from .units import REWARD_COUNTS, Actions, Floats, Scales
 
 
 class Learner:
     """Takes and gives values in the environment's own units."""
 
-    def __init__(
-        self, environment: Environment, agent: str, seed: int, settings: dict[str, float]
-    ) -> None:
+    def __init__(self, environment: Environment, recipe: Recipe) -> None:
         self.task_name = environment.spec.id if environment.spec else ""
-        self.settings = settings
         self.scales = Scales(environment)
         self.actions = Actions(environment)
-        agent_type = agent_class(best_for(self.actions.space) if agent == "auto" else agent)
-        if any(parameter.name == "reward_scale" for parameter in agent_type.PARAMETERS):
-            settings = {"reward_scale": 1 / REWARD_COUNTS} | settings
-        self.agent = agent_type(self.scales.space, self.actions.space, seed, **settings)
+        agent = best_for(self.actions.space) if recipe.agent == "auto" else recipe.agent
+        agent_type = agent_class(agent)
+        known = [parameter.name for parameter in agent_type.PARAMETERS]
+        for name in recipe.settings.keys() - {*known, STEP_LIMIT.name}:
+            raise unknown("setting", name, [*known, STEP_LIMIT.name])
+        settings = {"reward_scale": 1 / REWARD_COUNTS} | recipe.settings
+        settings = {name: value for name, value in settings.items() if name in known}
+        self.agent = agent_type(self.scales.space, self.actions.space, recipe.seed, **settings)
 
     def start(self, observation: Floats) -> Any:
         return self.actions.convert(self.agent.start(self.scales.observation(observation)))

@@ -8,7 +8,7 @@ import numpy as np
 from learnling.errors import Fault
 
 from ..sim.rig import Episode
-from .environment import Environment
+from .environment import Environment, blamed
 from .learner import Learner
 from .units import Floats
 
@@ -22,16 +22,17 @@ class Playground:
         self.episodes: list[Episode] = []
         self.seed: int | None = None  # for the next reset only
         self.over = True
+        self.cut_short = 0  # episodes that the environment would have gone on with
 
     def reset(self, learning: bool) -> Floats:
-        observation, _ = self.environment.reset(seed=self.seed)
+        observation, _ = blamed(self.environment.reset, seed=self.seed)
         self.seed = None
         self.over = False
         self.episodes.append(Episode(learning, self.step_limit))
         return np.array(observation, float).ravel()
 
     def step(self, action: Any) -> tuple[float, Floats]:
-        observation, given, terminated, truncated, _ = self.environment.step(action)
+        observation, given, terminated, truncated, _ = blamed(self.environment.step, action)
         reward = np.asarray(given, float).item()
         if not math.isfinite(reward):
             raise Fault(f"the environment gave a reward of {reward}")
@@ -39,7 +40,10 @@ class Playground:
         episode.steps += 1
         episode.total += reward
         episode.ended = bool(terminated)
-        self.over = episode.ended or bool(truncated) or episode.steps >= self.step_limit
+        self.over = episode.ended or bool(truncated)
+        if not self.over and episode.steps >= self.step_limit:
+            self.over = True
+            self.cut_short += 1
         return reward, np.array(observation, float).ravel()
 
     def play(self, learner: Learner) -> None:

@@ -7,12 +7,10 @@ from contextlib import contextmanager, redirect_stdout
 
 import numpy as np
 
-from learnling.parameters import Parameter
-
 from ..recipe import Recipe, read_checkpoint
 from ..sim.run import Run
 from ..sim.sweep import Progress
-from .environment import open_environment
+from .environment import STEP_LIMIT, open_environment
 from .learner import Learner
 from .playground import Playground
 from .units import Floats
@@ -21,17 +19,15 @@ LEARNING_EPISODES = 300
 EVALUATION_EPISODES = 100
 PROBE_EPISODES = 10
 PROBE_STEPS = 1000
-STEP_LIMIT = Parameter("step_limit", 1000, 1, 10**9, "of an episode, if Gymnasium knows of none")
 
 
 @contextmanager
 def prepared(recipe: Recipe) -> Iterator[tuple[Playground, Learner]]:
     """The recipe's environment and learner. What the environment prints stays out of the JSON."""
-    settings = dict(recipe.settings)
     with redirect_stdout(sys.stderr), open_environment(recipe.task) as environment:
         usual = (environment.spec and environment.spec.max_episode_steps) or STEP_LIMIT.default
-        step_limit = STEP_LIMIT.stored(settings.pop(STEP_LIMIT.name, usual))
-        learner = Learner(environment, recipe.agent, recipe.seed, settings)
+        step_limit = STEP_LIMIT.stored(recipe.settings.get(STEP_LIMIT.name, usual))
+        learner = Learner(environment, recipe)
         if recipe.load:
             learner.checkpoint().load(read_checkpoint(recipe.load), str(recipe.load))
         yield Playground(environment, step_limit), learner
@@ -68,7 +64,7 @@ def train(recipe: Recipe, episodes: int, progress: Progress | None = None) -> Ru
         play(episodes - len(playground.episodes))
         # Evaluation starts from the checkpoint and a seed of its own, so --load repeats it.
         checkpoint = learner.checkpoint().dump()
-        learner = Learner(playground.environment, recipe.agent, recipe.seed, learner.settings)
+        learner = Learner(playground.environment, recipe)
         learner.checkpoint().load(checkpoint, "the new checkpoint")
         learner.agent.learning = False
         playground.seed = evaluation_seed
@@ -78,5 +74,6 @@ def train(recipe: Recipe, episodes: int, progress: Progress | None = None) -> Ru
         "score": statistics.fmean(episode.total for episode in evaluated),
         "learning_steps": sum(episode.steps for episode in learned),
         "probe_steps": probe_steps,
+        "episodes_cut_short": playground.cut_short,
     }
     return Run.of(recipe.seed, learner.agent, checkpoint, playground.episodes, results)

@@ -28,7 +28,7 @@ _REWARD_SCALE = const(6)
 # The words that follow the table in `weights`. Each holds 15 bits.
 _HALVINGS = const(0)
 _AGE = const(1)  # in episodes
-_SEEN = const(2)  # rewards in the running mean
+_SEEN = const(2)  # steps
 _HOPE_HIGH = const(3)
 _HOPE_LOW = const(4)
 _NOTES = const(5)
@@ -38,13 +38,14 @@ _VALUE_BITS = const(14)  # a value's fraction bits, before any halving
 _MOST_HALVINGS = const(28)
 _HOPE_BITS = const(8)  # fraction bits of the running mean, beyond a value's
 _WINDOW = const(2000)  # steps of the running mean
-_LONGEST_HORIZON = const(128)
+_FIRST_HORIZON = const(16)  # steps
+_HORIZON_BITS = const(8)  # it grows by a step for every 2 ** this many that are seen
 _GAIN_HOPE = const(26214)  # Q15: the part of a positive reward that is expected to recur
 _GAP = const(9830)  # Q15: by how much a worse action's shortfall is widened
 _LEAST_PACE = const(1638)  # Q15
 _LONG_EPISODE = const(512)  # this many steps add as much to the age as an episode does
 _MOST_INPUTS = const(128)
-_FAIR_GRID = const(25)  # tiles; below this, fewer and finer grids learn better
+_FAIR_GRID = const(25)  # tiles
 
 
 class General(Agent):
@@ -52,7 +53,7 @@ class General(Agent):
     PARAMETERS = (
         Parameter("alpha", 0.45, 0, 1, "first learning rate; lowered for more than two inputs"),
         Parameter("lam", 0.8, 0, 1, "decay of credit per step"),
-        Parameter("gamma", 0.992, 0, 1, "discount per step"),
+        Parameter("gamma", 0.992, 0, 1, "discount per step, approached as experience grows"),
         Parameter("epsilon", 0.25, 0, 1, "first share of random actions"),
         Parameter("optimism", 0.15, 0, 1, "hope for the untried, in typical rewards a step"),
         Parameter("settling", 190, 1, 8000, "episodes until alpha and epsilon are halved"),
@@ -75,7 +76,8 @@ class General(Agent):
             overhead = self.size() + 2 * _NOTES + ledger_bytes(tilings, chooser)
             overhead += projection_bytes(observations, tilings)
             room = (budget - overhead) // (2 * chooser.columns)
-            if room >= _FAIR_GRID * tilings:
+            # When memory is short, a few fine grids learn better than many coarse ones.
+            if room >= tilings * clamp(tilings * tilings, 4, _FAIR_GRID):
                 break
         if room < 4 * tilings:
             needed = overhead + 8 * tilings * chooser.columns
@@ -103,9 +105,14 @@ class General(Agent):
 
     def retune(self) -> None:
         settings = self.settings
+        # Far-sighted values take long to settle, and until then their drift hides the best action.
+        seen = self.note(_SEEN)
+        horizon = _FIRST_HORIZON + (seen >> _HORIZON_BITS)
         self.gamma = to_fixed(settings[_GAMMA], 15)
+        if seen < _LARGEST_NOTE:
+            self.gamma = min(self.gamma, ONE - ONE // horizon)
         self.decay = scale(self.gamma, to_fixed(settings[_LAM], 15))
-        self.horizon = min(ONE // max(ONE - self.gamma, 1), _LONGEST_HORIZON)
+        self.horizon = min(ONE // max(ONE - self.gamma, 1), horizon)
         self.optimism = to_fixed(settings[_OPTIMISM], 15)
         self.gain = to_fixed(settings[_REWARD_SCALE], _VALUE_BITS)
         self.largest_reward = (1 << 29) // self.gain
@@ -199,8 +206,9 @@ class General(Agent):
         return least + scale(self.mean_hope(), self.horizon << 15 - _HOPE_BITS)
 
     def update_hope(self, earned: int) -> None:
-        seen = min(self.note(_SEEN) + 1, _WINDOW)
+        seen = self.note(_SEEN) + 1
         self.set_note(_SEEN, seen)
+        seen = min(seen, _WINDOW)
         hope = scale(abs(earned), self.optimism) + scale(max(earned, 0), _GAIN_HOPE)
         mean = self.mean_hope()
         self.set_mean_hope(mean + ((hope << _HOPE_BITS) - mean + (seen >> 1)) // seen)

@@ -1,0 +1,131 @@
+import csv
+import sys
+
+import pytest
+
+from support.commands import learnling, learnling_json, refusal
+
+
+def ours(name):
+    return f"support.environments:{name}-v0"
+
+
+def one_run(environment, *words):
+    (run,) = learnling_json("gym", environment, *words)["runs"]
+    return run
+
+
+def phase(run, name):
+    return [episode for episode in run["episodes"] if episode["phase"] == name]
+
+
+@pytest.mark.parametrize(
+    ("environment", "threshold"), [("MountainCar-v0", -125), ("MountainCarContinuous-v0", 90)]
+)
+def test_defaults_learn_gymnasiums_own_tasks(environment, threshold):
+    run = one_run(environment)
+    returns = [episode["return"] for episode in phase(run, "eval")]
+    assert (len(phase(run, "learn")), len(returns)) == (300, 100)
+    assert run["score"] == pytest.approx(sum(returns) / 100)
+    assert run["score"] >= threshold
+    assert (run["agent"], run["agent_bytes"] <= 8192) == ("general", True)
+
+
+@pytest.mark.parametrize(("name", "pay"), [("Line", 1), ("Tiny", 1e-7), ("Huge", 1e9)])
+def test_units_of_observation_and_reward_do_not_matter(name, pay):
+    assert -2.5 < one_run(ours(name), "--episodes", 150)["score"] / pay < -1.2
+
+
+def test_several_outputs_find_levels_inside_their_ranges():
+    assert one_run(ours("Mirror"))["score"] > -2.2  # the middle of each range gets -3.4
+
+
+def test_a_reward_that_the_probe_never_saw_is_found_and_kept():
+    run = one_run(ours("Treasure"), "--episodes", 200)
+    assert not any(episode["return"] for episode in run["episodes"][:10])
+    assert run["score"] == pytest.approx(1e-4)
+
+
+def test_a_time_limit_is_not_an_end():
+    evaluated = phase(one_run(ours("Toll")), "eval")
+    assert {(episode["steps"], episode["ended"]) for episode in evaluated} == {(1, True)}
+
+
+@pytest.mark.parametrize(("words", "steps"), [((), 1000), (("--set", "step_limit=7"), 7)])
+def test_an_environment_without_a_time_limit_is_cut_short(words, steps):
+    run = one_run(ours("Endless"), "--episodes", 0, *words)
+    assert {(episode["steps"], episode["ended"]) for episode in run["episodes"]} == {(steps, False)}
+    assert run["episodes_cut_short"] == 100
+
+
+def test_the_probe_is_counted_among_the_learning_episodes():
+    run = one_run(ours("Line"), "--episodes", 30)
+    assert len(phase(run, "learn")) == 30
+    assert (run["probe_steps"], run["learning_steps"]) == (10 * 20, 30 * 20)
+
+
+@pytest.mark.parametrize("agent", ["auto", "sarsa"])
+def test_a_checkpoint_repeats_the_evaluation(tmp_path, agent):
+    words = (ours("Huge"), "--agent", agent, "--seeds", 4)
+    trained = one_run(*words, "--episodes", 60, "--out", tmp_path)
+    loaded = one_run(*words, "--episodes", 0, "--load", tmp_path / "seed-4.ckpt")
+    assert loaded["episodes"] == phase(trained, "eval")
+    assert (loaded["weights_crc"], loaded["probe_steps"]) == (trained["weights_crc"], 0)
+    assert loaded["score"] != one_run(*words, "--episodes", 0)["score"]
+    with (tmp_path / "episodes.csv").open(newline="") as file:
+        assert len(list(csv.DictReader(file))) == 160
+    assert (tmp_path / "curve.png").stat().st_size
+
+
+def test_another_environments_checkpoint_is_refused(tmp_path):
+    one_run(ours("Tiny"), "--episodes", 2, "--out", tmp_path)
+    assert "foreign" in refusal("gym", ours("Huge"), "--load", tmp_path / "seed-0.ckpt")
+
+
+def test_a_seed_gives_the_same_run_alone_and_in_a_sweep():
+    words = (ours("Line"), "--episodes", 25)
+    first, second = learnling_json("gym", *words, "--seeds", "0-1")["runs"]
+    assert second == one_run(*words, "--seeds", 1)
+    assert first["weights_crc"] != second["weights_crc"]
+
+
+@pytest.mark.parametrize("name", ["Unbounded", "Geared", "Dazzled", "Chatty"])
+def test_odd_but_legal_environments_run(name):
+    assert one_run(ours(name), "--episodes", 6)["score"] == 5
+
+
+def test_a_module_in_the_current_folder_is_found(tmp_path, monkeypatch):
+    source = "from support.environments import *\nregister(3, 'Local')(Odd)\n"
+    (tmp_path / "local_environment.py").write_text(source)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
+    status, out, _ = learnling("gym", "local_environment:Local-v0", "--episodes", 2)
+    assert (status, out.split()[out.split().index("score") + 1]) == (0, "3")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["CartPol-v1"], "Did you mean 'CartPole-v1'?"),
+        (["CartPole-v9"], "cannot make 'CartPole-v9'"),
+        (["no_such_module:Thing-v0"], "No module named 'no_such_module'"),
+        (["FrozenLake-v1"], "Discrete observations: they must be a Box"),
+        ([ours("Keyed")], "Dict observations"),
+        ([ours("Switchboard")], "MultiDiscrete actions: they must be Discrete or a Box"),
+        ([ours("Pixels")], "up to 128 inputs, not 100800"),
+        ([ours("Blind")], "observation that is not a number"),
+        ([ours("Priceless")], "a reward of inf"),
+        ([ours("Broken")], "ZeroDivisionError"),
+        (["Pendulum-v1", "--agent", "sarsa"], "sarsa needs Discrete actions"),
+        (["CartPole-v1", "--set", "alhpa=0.1"], "Did you mean 'alpha'?"),
+        (["CartPole-v1", "--set", "step_limt=9"], "Did you mean 'step_limit'?"),
+        (["CartPole-v1", "--set", "budget=100"], "too small"),
+    ],
+)
+def test_what_cannot_run_gets_one_line(words, message):
+    assert message in refusal("gym", *words)
+
+
+def test_missing_gymnasium_gets_the_line_that_installs_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gymnasium", None)
+    assert "pip install gymnasium" in refusal("gym", "CartPole-v1")
