@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 import serial
 
-from learnling_tools.deploy import port
+from learnling_tools.deploy import port, remote
 from learnling_tools.deploy.bundle import MAIN, START_UP, bundle
 from learnling_tools.pico.emulator import Pico
 from learnling_tools.pico.wired import WiredPins
@@ -132,10 +132,13 @@ def test_a_task_file_and_its_settings_reach_the_robot(tmp_path):
 
 def test_start_waits_gives_way_to_ctrl_c_and_resumes():
     recipe = Recipe("arm", "paper")
-    with Pico(deployed(recipe) | {MAIN: START_UP}, arm_pins()) as pico:
+    pins = arm_pins()
+    with Pico(deployed(recipe) | {MAIN: START_UP}, pins) as pico:
         pico.read_until(b"episode 1 learn", 100)
+        assert any(pins.circuit.duties.values())
         pico.typed += b"\x03"
         pico.read_until(b">>> ", 5)
+        assert not any(pins.circuit.duties.values())
         learned = pico.execute(WEIGHTS)
         files = pico.files()
     pins = arm_pins()
@@ -148,6 +151,28 @@ def test_start_waits_gives_way_to_ctrl_c_and_resumes():
         pico.execute("from learnling import Robot; robot = Robot()")
         assert pico.execute(WEIGHTS) == learned
     assert learned.strip() != bytes(recipe.build().agent.weights).hex()
+
+
+def test_a_robots_steps_allocate_nothing_with_the_protocol_live():
+    garbage = (
+        "import gc; robot.learn(1, {}); used = gc.mem_alloc(); gc.collect()\n"
+        "print(used - gc.mem_alloc())"
+    )
+    with Pico(deployed(Recipe("arm", "paper"))) as pico:
+        pico.execute("from learnling import Robot; robot = Robot(); robot.learn(1, 1)")
+        short, long = (int(pico.execute(garbage.format(steps)).split()[-1]) for steps in (2, 102))
+    assert long - short < 100  # the least that 100 allocations take is 1,600 bytes
+
+
+def test_deploy_stops_a_learning_robot_and_keeps_its_weights():
+    with SerialPico(deployed(Recipe("arm", "paper")), arm_pins()) as pico:
+        pico.mpremote("exec", "--no-follow", "from learnling import Robot; Robot().learn()")
+        while not pico.pins.circuit.duties[PICO.wiring["arm"]["led"]["pin"]]:
+            select.select([], [], [], 0.001)
+        report = learnling_json("deploy", "arm", "--agent", "paper", "--start", "--port", pico.port)
+        assert report["written"] == [MAIN]
+        assert not any(pico.pins.circuit.duties.values())
+        assert "resumed from" in pico.mpremote("exec", AGENT_NAME)
 
 
 @pytest.mark.parametrize("spare_blocks", [0, 3])
@@ -185,6 +210,16 @@ def test_a_busy_port_and_the_wrong_board_get_advice():
         line = refusal("deploy", "arm", "--board", "esp32", "--port", pico.port)
         assert "use --board pico" in line
         assert pico.files() == {}
+
+
+def test_a_silent_port_gets_advice(monkeypatch):
+    monkeypatch.setattr(remote, "PATIENCE_SECONDS", 0.1)
+    ends = os.openpty()
+    try:
+        assert "no MicroPython answers" in refusal("deploy", "arm", "--port", os.ttyname(ends[1]))
+    finally:
+        for end in ends:
+            os.close(end)
 
 
 def test_a_forbidden_port_gets_advice():

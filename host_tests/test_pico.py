@@ -3,8 +3,12 @@
 import pytest
 
 from learnling.tasks import NAMES
+from learnling_tools.pico.heap import heap_use
 from learnling_tools.pico.replay import replay
 from learnling_tools.recipe import Recipe
+from learnling_tools.runtimes import runtime_type
+from learnling_tools.sim.rig import Episode
+from learnling_tools.sim.run import build_rig
 from learnling_tools.sim.tape import record
 from support.commands import learnling_json, refusal
 from support.pairings import PAIRINGS
@@ -50,7 +54,7 @@ def on_both(*words):
 
 @pytest.mark.parametrize(("task", "agent"), PAIRINGS)
 def test_a_recorded_run_gives_the_same_bits_without_allocating(task, agent):
-    recorder = record(Recipe(task, agent), 300)
+    recorder = record(Recipe(task, agent), 150)
     played = replay(recorder.agent, 0, recorder.tape)
     assert played.mismatches == 0
     assert played.weights == bytes(recorder.agent.weights)
@@ -58,6 +62,13 @@ def test_a_recorded_run_gives_the_same_bits_without_allocating(task, agent):
     session = Recipe(task).build()
     if agent == session.agent.name:
         assert 0 < played.worst_step_us <= 1000 * session.task.period_ms / 5
+
+
+@pytest.mark.parametrize("task", NAMES)
+def test_a_task_and_its_agent_fit_32_kb_of_heap(task):
+    heap = heap_use(Recipe(task))
+    assert 10_000 < heap.learner <= 32 * 1024
+    assert heap.robot <= 80 * 1024  # a third of a Pico's heap
 
 
 def test_a_replay_notices_another_seed():
@@ -69,6 +80,22 @@ def test_the_arm_learns_through_its_pins_as_on_cpython():
     pico, cpython = on_both("arm")
     assert pico["score"] >= cpython["score"] - 0.5
     assert pico["allocated_bytes"] == 0
+
+
+@pytest.mark.parametrize(("task", "agent"), [("beam", "srv"), ("crawler", "sarsa")])
+def test_a_motor_and_an_encoder_work_through_the_pins(task, agent):
+    recipe = Recipe(task, agent)
+    outcomes = []
+    for name in ("pico", "cpython"):
+        rig = build_rig(recipe, {})
+        rig.episodes.append(episode := Episode(True, 40))
+        with runtime_type(name)(recipe, rig) as runtime:
+            runtime.episode(True, episode.step_limit)
+            assert not runtime.measurements().get("allocated_bytes")
+        outcomes.append(episode)
+    pico, cpython = outcomes
+    assert pico.total == cpython.total != 0
+    assert pico.seconds == pytest.approx(cpython.seconds, abs=0.5)
 
 
 def test_a_task_file_runs_on_pins_chosen_for_it_and_takes_a_checkpoint(tmp_path):

@@ -48,7 +48,6 @@ def run(arguments: argparse.Namespace) -> None:
             remote.restart()
         report |= {"to": port, "firmware": str(firmware)}
     elif board:
-        arguments.to.mkdir(parents=True, exist_ok=True)
         folder = Shelf(f"{arguments.to.as_posix()}/", STAGING)
 
         def shelf(method: str, *given: object) -> Any:

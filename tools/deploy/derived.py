@@ -33,10 +33,10 @@ def derived_files() -> dict[str, str]:
     sources = [path.relative_to(DEVICE_PACKAGE.parent) for path in DEVICE_PACKAGE.rglob("*.py")]
     urls = sorted([path.as_posix(), f"device/{path.as_posix()}"] for path in sources)
     urls.append(["learnling/wiring.json", MIP_WIRING])
-    rows = ",\n".join(f"    {json.dumps(pair)}" for pair in urls)
+    manifest = {"version": version("learnling"), "urls": urls}
     return files | {
         MIP_WIRING: json.dumps(by_chip, sort_keys=True) + "\n",
-        "package.json": f'{{\n  "version": "{version("learnling")}",\n  "urls": [\n{rows}\n  ]\n}}\n',
+        "package.json": json.dumps(manifest, indent=2) + "\n",
     }
 
 

@@ -33,8 +33,8 @@ def digest(data: bytes) -> str:
 
 def plan_changes(shelf: ShelfCall, files: dict[str, bytes]) -> Changes:
     """Only what deploy or mip put there is replaced or removed."""
-    for path in ("learnling", "learnling.py", "learnling.mpy"):
-        if shelf("digests", path):
+    for path in shelf("listing", ""):
+        if path in ("learnling", "learnling.py", "learnling.mpy"):
             raise Refusal(f"/{path} would be imported instead of /{PACKAGE}: rename or remove it")
     present: dict[str, str] = shelf("digests", PACKAGE) | shelf("digests", MAIN)
     main_is_ours = present.get(MAIN) == digest(START_UP)

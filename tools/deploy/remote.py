@@ -18,7 +18,7 @@ from .firmware import QUESTION, Firmware
 from .install import STAGING
 from .port import cannot_open
 
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 10
 NO_ANSWER = (
     "no MicroPython answers there. Close any other program that has the port open, press the "
     "board's reset, or install the firmware from micropython.org/download"
@@ -49,11 +49,6 @@ class Remote:
 def connect(port: str) -> Iterator[Remote]:
     """Stops the board's program with Ctrl-C, but with no reset, so a refusal loses nothing."""
     try:
-        # mpremote would hide the reason.
-        serial.serial_for_url(port, exclusive=True).close()
-    except (OSError, ValueError) as error:
-        raise cannot_open(port, error) from None
-    try:
         with _raw_repl(port) as transport:
             yield Remote(transport)
     except TransportExecError as error:
@@ -70,15 +65,26 @@ def connect(port: str) -> Iterator[Remote]:
 
 @contextmanager
 def _raw_repl(port: str) -> Iterator[SerialTransport]:
-    transport = SerialTransport(port, timeout=PATIENCE_SECONDS)
+    transport = _open(port)
     try:
         try:
             with redirect_stdout(io.StringIO()):  # mpremote prints what it heard
-                transport.enter_raw_repl(soft_reset=False)
+                transport.enter_raw_repl(soft_reset=False, timeout_overall=PATIENCE_SECONDS)
         except TransportError:
             raise Refusal(f"cannot use {port}: {NO_ANSWER}") from None
         yield transport
     finally:
         with suppress(OSError):
             transport.exit_raw_repl()
+            transport.close()
         transport.serial.close()
+
+
+def _open(port: str) -> SerialTransport:
+    try:
+        with suppress(TransportError):
+            return SerialTransport(port, timeout=PATIENCE_SECONDS)
+        serial.serial_for_url(port, exclusive=True).close()  # for the reason, which mpremote hides
+    except (OSError, ValueError) as error:
+        raise cannot_open(port, error) from None
+    raise Refusal(f"cannot use {port}: {NO_ANSWER}")

@@ -17,6 +17,7 @@ RAW_REPL = b"\x01"
 END = b"\x04"
 RAW_PROMPT = b"CTRL-B to exit\r\n>"
 BOOT_SECONDS = 5
+HEAP_IN_USE = "import gc; gc.collect(); print(gc.mem_alloc())"
 
 Edge = tuple[int, int]  # a pin and its new level
 
@@ -119,6 +120,12 @@ class Pico(ExitStack):
         if error:
             raise GuestError(error)
         return output
+
+    def heap_taken_by(self, source: str) -> int:
+        """The bytes that stay in use after this source has run."""
+        before = int(self.execute(HEAP_IN_USE))
+        self.execute(source)
+        return int(self.execute(HEAP_IN_USE)) - before
 
 
 class GuestError(Fault):

@@ -15,7 +15,6 @@ from .emulator import Pico, Pins
 
 GUEST_FILES = (Path(__file__).with_name("replay_guest.py"), Path(player.__file__))
 STEP_BEGINS, CALL_BEGINS, ENDED = range(3)  # the guest's marks
-HEAP_IN_USE = "import gc; gc.collect(); print(gc.mem_alloc())"
 
 
 @dataclass
@@ -67,9 +66,7 @@ def replay(recorded: Agent, seed: int, tape: Buffer) -> Replay:
     rows = len(tape) // player.Player(recorded).width
     stopwatch = Stopwatch()
     with Pico(files, stopwatch) as pico:
-        empty = int(pico.execute(HEAP_IN_USE))
-        pico.execute(build)
-        heap_bytes = int(pico.execute(HEAP_IN_USE)) - empty
+        heap_bytes = pico.heap_taken_by(build)
         outcome = pico.execute(f"import replay_guest; replay_guest.play(agent, {rows})", rows + 10)
         weights = pico.files()["weights"]
     mismatches, allocated = json.loads(outcome)
