@@ -93,6 +93,8 @@ def lower_for(frame: Frame, node: ast.For, lower_body: Callable[[], None]) -> No
     block, again, out = _repeat(frame, lower_turn, trips)
     frame.block.append(For((counter, start, stop), (block,), step, trips))
     done = merge(again, out, frame.facts if least <= 0 else None)
+    if done is None:
+        frame.block.append(Jump(keyword="unreachable"))
     frame.resume(done)
 
 

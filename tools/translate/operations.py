@@ -11,6 +11,7 @@ from .values import MIXED, Outside, Thing, is_constant, join
 
 _RING = ("+", "-", "*", "<<", "&", "|", "^")  # the low bits of a result need only low bits
 _SHIFTS = Range(0, 31)
+_CONSTANT_SHIFTS = Range(0, 1024)  # worked out here, so that (1 << 31) - 1 is a fine constant
 _NEUTRAL = {"+": 0, "-": 0, "*": 1, "<<": 0, ">>": 0, "|": 0, "^": 0}
 
 
@@ -34,13 +35,16 @@ def arithmetic(frame: Frame, symbol: str, left: Expression, right: Expression) -
     if symbol in ("//", "%") and right.range.low <= 0 <= right.range.high:
         divisors = satisfying("!=", right.range, FALSE) or Range(1, 2)
         right = Operation(divisors, "nonzero", operands=(right,))
-    if symbol in ("<<", ">>") and not right.range.within(_SHIFTS):
+    shifts = _CONSTANT_SHIFTS if left.range.single and right.range.single else _SHIFTS
+    if symbol in ("<<", ">>") and not right.range.within(shifts):
         counts = calculate("min", calculate("max", right.range, FALSE), exactly(31))
         # Past 31, only a 0 still fits, and the low 31 bits stay as they are.
         right = Operation(counts, "shift_count", operands=(whole(right),))
     if right == number(_NEUTRAL.get(symbol, 0)) and symbol in _NEUTRAL and not left.range.truth:
         return left
     values = calculate(symbol, left.range, right.range)
+    if not values.single:
+        left, right = (whole(each) if each.range.single else each for each in (left, right))
     return frame.settle(Operation(values, symbol, operands=(left, right)))
 
 

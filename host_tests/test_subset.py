@@ -1,0 +1,136 @@
+import re
+import textwrap
+
+import pytest
+
+from learnling.errors import Refusal
+from learnling_tools.recipe import Recipe
+from learnling_tools.translate import check_subset
+from support.commands import ROOT
+from support.pairings import PAIRINGS
+
+TASK = """\
+from learnling import Analog, Box, Discrete, Fault, Parameter, Switch, Task
+from learnling.native import ptr8
+
+class Mine(Task):
+    name = "mine"
+    parts = (Switch("lamp"), Analog("eye"))
+    observations = Box((0,), (1023,))
+    actions = Discrete(2)
+    PARAMETERS = (Parameter("mode", 0, 0, 1, "a setting"),)
+
+    def setup(self):
+        self.count, self.gain, self.verbose = 0, 0.5, False
+        self.table, self.lookup = (1, 2, 3), {1: 2}
+
+    def reset(self):
+        self.wait(10)
+
+    def again(self, n):
+        return self.again(n - 1) if n else 0  # again
+
+    def sometimes(self, n):
+        if n:
+            return 1
+
+    @property
+    def level(self):
+        return 1
+
+    def step(self, action):
+        self.wait(10)
+BODY
+        return 0
+"""
+
+# A body, whose last line is at fault unless a comment marks another, and words of the reason.
+OUTSIDE = [
+    ("x = 0.5", "0.5 is a float"),
+    ("x = action * self.gain", "gain is a float"),
+    ("x = action / 2", "use //"),
+    ("x = action ** 2", "multiply, or shift"),
+    ("x = 'on'", "strings"),
+    ("print(action)", "print"),
+    ("x = [action]", "a list allocates"),
+    ("x = self.table[1:]", "a slice allocates"),
+    ("x, y = action, 1", "a tuple allocates"),
+    ("x, y, z = self.table", "unpacking"),
+    ("x = self.lookup[action]", "not 'lookup' (dict)"),
+    ("x = action in self.table", "`in`"),
+    ("x = round(action)", "this call of round"),
+    ("x = bytearray(4)", "this call of bytearray"),
+    ("self.wait(ms=10)", "keyword arguments"),
+    ("self.wait()", "wait takes (self, ms)"),
+    ("for x in self.table: pass", "over range"),
+    ("for x in range(0, 9, action + 1): pass", "step of a range"),
+    ("try: pass\nfinally: pass  # try", "`try:`"),
+    ("assert action", "`assert action`"),
+    ("raise ValueError('no')", "raise Fault"),
+    ("raise Fault(f'{action}')", "raise Fault"),
+    ("self.again(action)  # again", "recursion"),
+    ("x = self.sometimes(action)", "sometimes must always return one kind"),
+    ("x = self.level", "level is a property"),
+    ("x = self.cuont", "has no attribute cuont"),
+    ("x = LIMIT", "LIMIT is not defined"),
+    ("x += 1", "x is read before it is assigned"),
+    ("x = 0xFFFFFFFF", "32 bits"),
+    ("x = action + 1 & (1 << 32) - 1", "32 bits"),
+    ("self.table[0] = 1", "cannot be changed"),
+    ("self.count = self.drive", "count holds an integer"),
+    ("x = self.parts[action]", "constant index"),
+    ("x = self.random if action else self.actions", "the same object"),
+    ("x = ptr8(self.drive)", "8 bits"),
+    ("Mine.period_ms = 5", "belongs to a class"),
+    ("if self.settings[0]:\n    x = 0.5", "float"),
+    ("if self.sense[1] == 77:\n    x = 0.5", "float"),
+    ("self.count += 1\nif self.count > 1000:\n    x = 0.5", "float"),
+]
+
+
+def session_with(folder, body):
+    path = folder / "mine.py"
+    path.write_text(TASK.replace("BODY", textwrap.indent(body, " " * 8)))
+    return path, Recipe(str(path), "sarsa").build()
+
+
+@pytest.mark.parametrize(("task", "agent"), PAIRINGS)
+def test_every_agent_and_task_keeps_to_the_subset(task, agent):
+    session = Recipe(task, agent).build()
+    before = dict(vars(session.task))
+    check_subset(session)
+    assert vars(session.task) == before
+
+
+@pytest.mark.parametrize(("body", "reason"), OUTSIDE)
+def test_a_refusal_gives_file_line_and_reason(tmp_path, body, reason):
+    path, session = session_with(tmp_path, body)
+    with pytest.raises(Refusal) as refusal:
+        check_subset(session)
+    last, _, marker = body.splitlines()[-1].partition("  # ")
+    sought = {"again": "# again", "try": "try:"}.get(marker, last)
+    number = next(n for n, line in enumerate(path.read_text().splitlines(), 1) if sought in line)
+    assert str(refusal.value).startswith(f"{path}:{number}: ")
+    assert reason in str(refusal.value)
+    assert "\n" not in str(refusal.value)
+
+
+def test_a_branch_that_a_constant_rules_out_may_hold_any_python(tmp_path):
+    _, session = session_with(tmp_path, "if self.verbose:\n    print(f'{action / 2}')")
+    check_subset(session)
+    session.task.verbose = True
+    with pytest.raises(Refusal, match="print"):
+        check_subset(session)
+
+
+def test_a_task_without_a_step_is_told_so(tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(TASK.partition("    def step")[0])
+    with pytest.raises(Refusal, match="must define step"):
+        check_subset(Recipe(str(path), "sarsa").build())
+
+
+def test_the_manual_quotes_a_real_refusal(tmp_path):
+    quoted = re.search(r"mine\.py:\d+: (.*)", (ROOT / "docs/subset.md").read_text())[1]
+    with pytest.raises(Refusal, match=re.escape(quoted)):
+        check_subset(session_with(tmp_path, "x = action / 2")[1])

@@ -1,0 +1,131 @@
+"""Generated C against Python, on generated programs and inputs."""
+
+import re
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import assume, given, reject, settings
+from hypothesis import strategies as st
+
+from learnling import fixed, parameters
+from learnling.errors import Refusal
+from learnling_tools.translate import Entry
+from learnling_tools.translate.ranges import ARITHMETIC, Range, calculate
+from support import programs
+from support.overflow import board_integers
+from support.translated import TARGETS, class_from
+
+LONG_LOW, LONG_HIGH = programs.TYPES["int32_t"]
+NUMBERS = sorted({sign * edge for edge in programs.EDGES for sign in (1, -1)} | {LONG_LOW, -32769})
+
+
+@given(st.sampled_from(list(ARITHMETIC)), st.data())
+@settings(max_examples=400)
+def test_a_range_holds_every_result(symbol, data):
+    numbers = st.integers(-40, 40) | st.sampled_from(NUMBERS)
+    seconds = {"<<": st.integers(0, 31), ">>": st.integers(0, 31)}.get(symbol, numbers)
+    low, first, high = sorted(data.draw(st.tuples(numbers, numbers, numbers)))
+    least, second, most = sorted(data.draw(st.tuples(seconds, seconds, seconds)))
+    assume(second or symbol not in ("//", "%"))
+    result = calculate(symbol, Range(low, high), Range(least, most))
+    assert result.low <= ARITHMETIC[symbol](first, second) <= result.high
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize(
+    "types",
+    [
+        ("int16_t", "int16_t"),
+        ("uint16_t", "uint16_t"),
+        ("uint16_t", "int8_t"),
+        ("uint8_t", "uint8_t"),
+        ("int32_t", "int32_t"),
+    ],
+    ids="-".join,
+)
+def test_every_operator_at_the_edges_of_its_types(tmp_path, target, types):
+    symbols = [*dict.fromkeys(programs.OPERATORS), *programs.COMPARISONS, "and", "or"]
+    methods = (
+        f"    def do{at}(self, a, b): return a {each} b\n" for at, each in enumerate(symbols)
+    )
+    subject = class_from(tmp_path, "class Subject:\n" + "".join(methods))()
+    names = [f"do{at}" for at in range(len(symbols))]
+    entries = {name: Entry(getattr(subject, name), *types, result="int32_t") for name in names}
+    firsts, seconds = (
+        [n for n in NUMBERS if low <= n <= high and abs(n) not in (3, 7, 8, 100, 4096, 100000)]
+        for low, high in map(programs.TYPES.get, types)
+    )
+    expected = {}
+    for name, symbol in zip(names, symbols, strict=True):
+        for a, b in ((a, b) for a in firsts for b in seconds):
+            if (symbol in ("//", "%") and not b) or (symbol in ("<<", ">>") and not 0 <= b < 200):
+                continue
+            if LONG_LOW <= (result := getattr(subject, name)(a, b)) <= LONG_HIGH:
+                expected[name, a, b] = result
+    built = target(tmp_path, entries)
+    assert dict(zip(expected, built.run(list(expected)), strict=True)) == expected
+    assert built.warnings == ""
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_every_constant_shift(tmp_path, target):
+    methods = (
+        f"    def left{n}(self, a): return a << {n}\n    def right{n}(self, a): return a >> {n}\n"
+        for n in range(32)
+    )
+    subject = class_from(tmp_path, "class Subject:\n" + "".join(methods))()
+    names = [f"{side}{n}" for side in ("left", "right") for n in range(32)]
+    entries = {name: Entry(getattr(subject, name), "int32_t", result="int32_t") for name in names}
+    results = {(name, a): getattr(subject, name)(a) for name in names for a in NUMBERS}
+    expected = {call: result for call, result in results.items() if LONG_LOW <= result <= LONG_HIGH}
+    assert target(tmp_path, entries).run(list(expected)) == list(expected.values())
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_the_fixed_point_kernels(tmp_path, target):
+    kernels = SimpleNamespace(
+        scale=fixed.scale, shift_round=fixed.shift_round, to_fixed=parameters.to_fixed
+    )
+    entries = {
+        name: Entry(function, "int32_t", "int32_t", result="int32_t")
+        for name, function in vars(kernels).items()
+    }
+    built = target(tmp_path, entries)
+    values = st.integers(-(1 << 29), 1 << 29)
+    call = (
+        st.tuples(st.just("scale"), values, st.integers(0, 65535))
+        | st.tuples(st.just("shift_round"), values, st.integers(1, 29))
+        | st.tuples(st.just("to_fixed"), st.integers(-(10**7), 10**7), st.integers(0, 16))
+    )
+
+    @given(st.lists(call, min_size=20))
+    @settings(max_examples=15)
+    def agree(calls):
+        assert built.run(calls) == [getattr(kernels, name)(*given) for name, *given in calls]
+
+    agree()
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@given(random=st.randoms(use_true_random=True))
+@settings(max_examples=30)
+def test_random_programs(tmp_path_factory, target, random):
+    source, types = programs.program(random), random.choices(list(programs.TYPES), k=3)
+    candidates = [[programs.argument(random, each) for each in types] for _ in range(60)]
+    with board_integers():
+        calls, expected = programs.answers(source, candidates)
+    assume(calls[0][0] == "run")
+    folder = tmp_path_factory.mktemp("program")
+    subject = class_from(folder, source)()
+    entries = {
+        "run": Entry(subject.run, *types, result="int32_t"),
+        "peek": Entry(subject.peek, "uint8_t", result="int32_t"),
+    }
+    try:
+        built = target(folder, entries)
+    except Refusal as refusal:
+        assert "does not fit in 32 bits" in str(refusal), source
+        reject()
+    assert built.run(calls) == expected, source
+    # Random programs do compare a variable with itself, and the compiler is right to say so.
+    assert set(re.findall(r"\[-W(.*)\]", built.warnings)) <= {"tautological-compare"}, source
