@@ -1,5 +1,6 @@
 """`learnling avr`, as a user meets it."""
 
+import re
 import subprocess
 
 import pytest
@@ -10,6 +11,14 @@ from support.commands import learnling, learnling_json, refusal
 pytestmark = pytest.mark.tier("avr-gcc")
 
 PAPER = ("avr", "arm", "--agent", "paper")
+LAMP = """\
+from learnling import Box, Discrete, Switch, Task
+class Lamp(Task):
+    name, parts = "lamp", (Switch("lamp"),)
+    observations, actions = Box((0, 0, 0), (999, 999, 999)), Discrete(3)
+    def reset(self): self.wait(1)
+    def step(self, action): return int(action * 0.5)
+"""
 
 
 def test_the_paper_agent_fits_half_the_ram_of_the_papers_own_firmware(tmp_path):
@@ -42,7 +51,7 @@ def test_a_wiring_file_moves_pins_and_ranges(tmp_path):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["--agent", "sarsa"], "the RAM holds 2,048"),
+        (["--agent", "sarsa"], "the RAM holds 2,048: lower tilings"),
         (["--agent", "sarsa", "--set", "budget=2100", "--no-save"], "of stack"),
         (["--agent", "sarsa", "--set", "budget=1200", "tilings=2"], "--no-save"),
         (["--board", "unno"], "Did you mean 'uno'"),
@@ -55,6 +64,24 @@ def test_a_refusal_says_why_and_leaves_nothing_to_flash(tmp_path, words, cause):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize(
+    ("task", "agent"),
+    [("beam", "general"), ("beam", "reinforce"), ("beam", "srv"), ("beam", "ssr")],
+)
+def test_an_agent_that_is_too_large_fits_with_the_budget_that_is_suggested(tmp_path, task, agent):
+    words = ("avr", task, "--agent", agent, "--board", "nano", "--out", tmp_path)
+    setting = re.search(r"--set (budget=\d+)", refusal(*words))[1]
+    assert 0 < learnling_json(*words, "--set", setting)["saved_bytes"] <= 480
+
+
+def test_auto_shrinks_to_fit_a_users_task(tmp_path):
+    task = tmp_path / "lamp.py"
+    task.write_text(LAMP.replace("int(action * 0.5)", "action"))
+    built = learnling_json("avr", task, "--out", tmp_path)
+    assert 0 < built["saved_bytes"] <= 480
+    assert built["settings"]["budget"] < 2048
+
+
 def test_more_weights_fit_without_saving(tmp_path):
     words = ("--agent", "sarsa", "--set", "budget=1200", "tilings=2", "--no-save")
     assert learnling_json("avr", "arm", *words, "--out", tmp_path)["saved_bytes"] == 0
@@ -62,16 +89,8 @@ def test_more_weights_fit_without_saving(tmp_path):
 
 def test_code_outside_the_subset_is_refused_with_its_place(tmp_path):
     task = tmp_path / "lamp.py"
-    task.write_text(
-        "from learnling import Box, Discrete, Switch, Task\n"
-        "class Lamp(Task):\n"
-        "    name, parts = 'lamp', (Switch('lamp'),)\n"
-        "    observations, actions = Box((0,), (1,)), Discrete(2)\n"
-        "    def reset(self): self.wait(1)\n"
-        "    def step(self, action): return int(action * 0.5)\n"
-    )
-    words = ("--agent", "sarsa", "--set", "budget=400", "--out", tmp_path)
-    assert "lamp.py:6" in refusal("avr", task, *words)
+    task.write_text(LAMP)
+    assert "lamp.py:6" in refusal("avr", task, "--out", tmp_path)
 
 
 def test_the_agent_alone_becomes_a_library(tmp_path):

@@ -1,5 +1,6 @@
 """Whole firmware on the emulated chip: saves, resets, the serial port and the watchdog."""
 
+import os
 import random
 from collections import Counter
 from itertools import pairwise
@@ -10,7 +11,8 @@ from learnling.errors import Fault, Refusal
 from learnling.session import REWARDED
 from learnling_tools.avr.compiler import HERTZ
 from learnling_tools.recipe import Recipe, checkpoint_of
-from support.avr import Bench, Firmware
+from support.avr import Bench, Firmware, SerialChip
+from support.commands import learnling
 
 pytestmark = pytest.mark.tier("avr-gcc", "simavr")
 
@@ -50,6 +52,25 @@ def test_a_pushed_checkpoint_comes_back_unchanged_and_survives_power_off(arm):
         eeprom = chip.eeprom
     with arm.power_up(eeprom) as chip:
         assert chip.link.pull() == checkpoint
+
+
+def test_push_pull_and_monitor_work_over_a_serial_port(arm, tmp_path, monkeypatch):
+    sent, fetched = tmp_path / "sent.ckpt", tmp_path / "fetched.ckpt"
+    sent.write_bytes(scrambled(PAPER, 1)[0])
+    with arm.power_up() as chip:
+        chip.link.ask("pause")
+        with SerialChip(chip) as cable:
+            assert learnling("push", sent, "--port", cable.port)[0] == 0
+            assert learnling("pull", fetched, "--port", cable.port)[0] == 0
+        assert fetched.read_bytes() == sent.read_bytes()
+        chip.link.ask("learn 1000 5")
+        with SerialChip(chip) as cable, open(os.devnull) as nothing:
+            monkeypatch.setattr("sys.stdin", nothing)
+            words = ("--port", cable.port, "--set", "alpha=0.125", "--episodes", 2)
+            status, out, _ = learnling("monitor", *words)
+    assert status == 0
+    assert "alpha 0.125" in out
+    assert out.count("steps") >= 2
 
 
 def test_weights_of_480_bytes_fill_both_slots(tmp_path):
@@ -259,6 +280,16 @@ def test_a_hang_or_a_fault_leaves_the_motor_off_and_the_weights_whole(
         chip.run(0.3)
         assert chip.rig.inputs["motor"] > 0.9
     assert chip.stack_bytes <= winch.image.stack_bytes
+
+
+def test_if_the_watchdogs_interrupt_cannot_run_its_reset_leaves_the_motor_off(running):
+    control, interrupt_enable = 0x60, 0x40
+    running.data[control] &= ~interrupt_enable
+    running.rig.readings["load"] = 0.6
+    assert running.run(0.6, lambda: not any(running.duties.values()))
+    running.run(5)
+    assert not any(running.duties.values())
+    assert b"watchdog" in running.received
 
 
 def test_a_task_with_no_idle_time_still_hears_pause(running):

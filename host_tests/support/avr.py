@@ -1,6 +1,7 @@
 """An emulated AVR with a logic analyser on its pins, and a bootloader to flash."""
 
 import os
+import select
 import threading
 import tty
 from collections import defaultdict
@@ -82,17 +83,14 @@ class Firmware:
             return self.weights(chip)
 
 
-class Bootloader(threading.Thread):
-    """Enough of STK500 version 1, on a pseudo-terminal, for avrdude to write and verify flash."""
-
-    ARGUMENT_BYTES: ClassVar = {b"A": 1, b"B": 20, b"E": 5, b"U": 2, b"V": 4, b"d": 3, b"t": 3}
+class Cable(threading.Thread):
+    """A pseudo-terminal at `port`, whose far end a subclass serves until the block is left."""
 
     def __init__(self):
         super().__init__(daemon=True)
         self.master, self.slave = os.openpty()
         tty.setraw(self.slave)
         self.port = os.ttyname(self.slave)
-        self.flash = bytearray(b"\xff" * 32768)
 
     def __enter__(self):
         self.start()
@@ -102,6 +100,30 @@ class Bootloader(threading.Thread):
         os.close(self.slave)
         self.join()
         os.close(self.master)
+
+
+class SerialChip(Cable):
+    def __init__(self, chip):
+        super().__init__()
+        self.chip = chip
+
+    def run(self):
+        with suppress(OSError):
+            while True:
+                if select.select([self.master], [], [], 0.002)[0]:
+                    self.chip.send(os.read(self.master, 256))
+                self.chip.run(0.02)
+                os.write(self.master, self.chip.receive(len(self.chip.received)))
+
+
+class Bootloader(Cable):
+    """Enough of STK500 version 1 for avrdude to write and verify flash."""
+
+    ARGUMENT_BYTES: ClassVar = {b"A": 1, b"B": 20, b"E": 5, b"U": 2, b"V": 4, b"d": 3, b"t": 3}
+
+    def __init__(self):
+        super().__init__()
+        self.flash = bytearray(b"\xff" * 32768)
 
     def run(self):
         at = 0

@@ -11,19 +11,19 @@ from learnling.errors import Refusal
 from learnling.protocol import Protocol
 from learnling.runner import FOREVER, REST_MS, Runner
 from learnling.session import Session
-from learnling.store import CHECKPOINT_AT, Store
+from learnling.store import Store
 from learnling.tuning import Tuning
 
 from ..recipe import Recipe, checkpoint_of
 from ..translate import CFunction, Entry, Shared, translate
 from ..wiring.board import Board
 from .compiler import DRIVERS, RAM_BYTES, Image, compile_firmware
+from .fitting import SLOT_BYTES, can_save, remedy, room_to_save, weight_bytes
 from .parts import parts_header
 
 if TYPE_CHECKING:
     from learnling.task import Wiring
 
-SLOT_BYTES = 512
 _ERASED_WORD = 0xFFFF
 LONGEST_PERIOD_MS = 1_000_000  # half of what the clock spans
 
@@ -36,14 +36,17 @@ def build_firmware(
     session.task.wire(wiring)
     if session.task.period_ms > LONGEST_PERIOD_MS:
         raise Refusal(f"on the AVR, period_ms can be at most {LONGEST_PERIOD_MS:,}")
-    weight_bytes = len(bytes(session.agent.weights))
-    if weight_bytes > RAM_BYTES:
-        raise _too_large(session, f"{weight_bytes:,} bytes of weights", "the RAM", RAM_BYTES)
-    if saving and (room := room_to_save(session)) < weight_bytes:
-        raise Refusal(
-            f"{session.agent.name} has {weight_bytes:,} bytes of weights, and the EEPROM holds two "
-            f"copies of at most {room}: {_remedy(session)}, or build with --no-save"
-        )
+
+    def too_large(needs: str, room: str, way_out: str = "") -> Refusal:
+        pairing = f"{session.agent.name} on {session.task.name}"
+        return Refusal(f"{pairing} needs {needs}, and {room}: {remedy(recipe)}{way_out}")
+
+    weights, ram = f"{weight_bytes(session):,} bytes of weights", f"the RAM holds {RAM_BYTES:,}"
+    if weight_bytes(session) > RAM_BYTES:
+        raise too_large(weights, ram)
+    if saving and not can_save(session):
+        room = f"the EEPROM holds two copies of at most {room_to_save(session)}"
+        raise too_large(weights, room, ", or build with --no-save")
 
     for driver in DRIVERS.iterdir():
         shutil.copyfile(driver, folder / driver.name)
@@ -52,28 +55,13 @@ def build_firmware(
     image = compile_firmware([folder / "main.c", _write_robot(session, saving, folder)], folder)
 
     if image.ram_bytes > RAM_BYTES:
-        needs = f"{image.data_bytes:,} bytes of data and {image.stack_bytes:,} of stack"
-        raise _too_large(session, needs, "the RAM", RAM_BYTES)
+        raise too_large(
+            f"{image.data_bytes:,} bytes of data and {image.stack_bytes:,} of stack", ram
+        )
     if image.flash_bytes > board.avr["flash_bytes"]:
-        needs, flash = f"{image.flash_bytes:,} bytes of code", f"the flash of the {board.title}"
-        raise _too_large(session, needs, flash, board.avr["flash_bytes"])
+        room = f"the {board.title} holds {board.avr['flash_bytes']:,}"
+        raise too_large(f"{image.flash_bytes:,} bytes of flash", room)
     return image
-
-
-def room_to_save(session: Session) -> int:
-    """The bytes of weights that one slot of the EEPROM holds."""
-    framing = checkpoint_of(session).size - len(bytes(session.agent.weights))
-    return SLOT_BYTES - CHECKPOINT_AT - framing
-
-
-def _too_large(session: Session, needs: str, place: str, room: int) -> Refusal:
-    pairing = f"{session.agent.name} on {session.task.name}"
-    return Refusal(f"{pairing} needs {needs}, and {place} holds {room:,}: {_remedy(session)}")
-
-
-def _remedy(session: Session) -> str:
-    sizes = [parameter.name for parameter in session.agent.PARAMETERS if parameter.fixed]
-    return f"shrink it with --set ({', '.join(sizes)})" if sizes else "choose a smaller agent"
 
 
 def _build_header(session: Session, saving: bool, baked: bool) -> str:

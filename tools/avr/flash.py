@@ -1,6 +1,7 @@
 """Write firmware to a board through its bootloader."""
 
 import subprocess
+import sys
 from pathlib import Path
 
 from learnling.errors import Fault
@@ -14,6 +15,8 @@ def flash(hex_file: Path, board: Board, port: str) -> None:
     """Boards of one name come with different bootloaders, so each one's baud rate is tried."""
     command = [program("avrdude"), "-p", CHIP, "-c", "arduino", "-P", port, "-D", "-qq"]
     for baud in board.avr["bauds"]:
+        if sys.stderr.isatty():
+            print(f"flashing {port} at {baud} baud", file=sys.stderr)
         # From the file's own folder, because avrdude splits its argument at colons.
         done = subprocess.run(
             [*command, "-b", str(baud), "-U", f"flash:w:{hex_file.name}:i"],

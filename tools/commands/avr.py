@@ -11,10 +11,12 @@ from learnling.errors import Refusal
 from .. import options
 from ..avr.compiler import RAM_BYTES
 from ..avr.firmware import build_firmware
+from ..avr.fitting import fitted, weight_bytes
 from ..avr.flash import flash
 from ..avr.library import write_library
 from ..recipe import Recipe
 from ..report.summary import print_table
+from ..user_files import blaming
 from ..wiring.board import board_named
 from ..wiring.plan import add_wiring, leads, plan_wiring
 
@@ -39,7 +41,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    (_library if arguments.library else _firmware)(Recipe.from_arguments(arguments), arguments)
+    recipe = Recipe.from_arguments(arguments)
+    with blaming(recipe.task_file):
+        (_library if arguments.library else _firmware)(fitted(recipe), arguments)
 
 
 def _library(recipe: Recipe, arguments: argparse.Namespace) -> None:
@@ -64,14 +68,14 @@ def _firmware(recipe: Recipe, arguments: argparse.Namespace) -> None:
             shutil.copyfile(file, folder / file.name)
     hex_file = out / image.hex.name
     pins = {str(lead): board.label(pin) for lead, pin in leads(session.task, wiring).items()}
-    saved_bytes = 0 if arguments.no_save else len(bytes(session.agent.weights))
+    saved_bytes = 0 if arguments.no_save else weight_bytes(session)
     if arguments.flash:
         flash(hex_file, board, arguments.flash)
     if arguments.json:
         names = ("flash_bytes", "ram_bytes", "data_bytes", "stack_bytes")
         sizes = {name: getattr(image, name) for name in names} | {"saved_bytes": saved_bytes}
         build = {"task": session.task.name, "agent": session.agent.name, "board": board.name}
-        print(json.dumps(build | sizes | {"pins": pins, "hex": str(hex_file)}))
+        print(json.dumps(build | sizes | {"settings": recipe.settings, "pins": pins}))
         return
     print(f"{session.agent.name} on {session.task.name}, for the {board.title}: {hex_file}")
     print_table(
@@ -83,6 +87,8 @@ def _firmware(recipe: Recipe, arguments: argparse.Namespace) -> None:
             ["  weights kept in EEPROM", f"{saved_bytes:,}", ""],
         ]
     )
+    if recipe.settings:
+        print("settings: " + " ".join(f"{name}={to}" for name, to in recipe.settings.items()))
     print("pins: " + ", ".join(f"{lead} {label}" for lead, label in pins.items()))
     if arguments.flash:
-        print("Flashed. The robot starts now; watch it with: learnling monitor")
+        print("Flashed. The robot starts learning in 2 s; watch it with: learnling monitor")

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from learnling.session import CHOSEN, OVER, REWARDED
 
-from ..avr.firmware import build_firmware, room_to_save
+from ..avr.firmware import build_firmware
+from ..avr.fitting import can_save, fitted
 from ..avr.wired import WiredEmulator
 from ..link.link import Link
 from ..sim.circuit import Circuit
@@ -16,13 +17,14 @@ from . import Runtime
 
 
 class Avr(Runtime):
+    fitted = staticmethod(fitted)
+
     def open(self) -> None:
         folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         twin = self.recipe.build()
         board = board_named("uno", "avr")
         wiring = plan_wiring(board, twin.task)
-        saving = len(bytes(twin.agent.weights)) <= room_to_save(twin)
-        self.image = build_firmware(self.recipe, board, wiring, folder, saving)
+        self.image = build_firmware(self.recipe, board, wiring, folder, can_save(twin))
         self.learning_at = self.image.address("agent_learning")
         self.chip = self.enter_context(WiredEmulator(self.image.elf, Circuit(self.rig, wiring)))
         self.chip.listeners.append(self.follow)
