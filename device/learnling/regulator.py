@@ -7,11 +7,11 @@ from learnling.rng import Random
 from learnling.triangle import MATRIX_BITS, Reflector, Triangle, triangle_words
 
 UNIT = const(1024)  # inputs and the command run from -UNIT to UNIT
-_UNIT_BITS = const(10)
 
 # The terms are: a constant, the inputs, the two commands before, and the command now.
 # The earlier commands let the model describe a lag or a delay.
 _COMMANDS = const(3)
+_CONSTANT_BITS = const(8)  # a larger constant would make the means forget too soon
 _PRIOR = const(96)  # the weight of a made-up sample for each term, in which nothing changes
 _MEMORY = const(10000)  # a row of the model forgets once its evidence passes this
 _FADE_BITS = const(4)
@@ -40,7 +40,7 @@ class Regulator:
         self.draft = Triangle(words(triangle_words(size - 1, size)), 0, size - 1, size)
         self.reflector = Reflector(size - 2, size, random)
         self.terms = shorts(size)
-        self.terms[0] = UNIT
+        self.terms[0] = 1 << _CONSTANT_BITS
         self.smoothed = shorts(size + inputs)
         # Gives the plan's terms one step on, less the command. The model fills the inputs' rows.
         self.transition = words((size - 1) * size)
@@ -76,7 +76,7 @@ class Regulator:
     def usual(self, index: int) -> int:
         """An input's mean over the last samples: the model's first row holds the means."""
         store = self.model.store
-        mean = ((store[1 + index] - ZERO) << _UNIT_BITS) // max(store[0] - ZERO, 1)
+        mean = ((store[1 + index] - ZERO) << _CONSTANT_BITS) // max(store[0] - ZERO, 1)
         return clamp(mean, -UNIT, UNIT)
 
     def fit(self, state: Buffer) -> None:
@@ -89,7 +89,7 @@ class Regulator:
                 value = state[column - size] - self.terms[1 + column - size]
             # Noise in the terms would bias the fit. Smoothing every column alike removes most of
             # it, and keeps a linear law intact.
-            value = shift_round(3 * self.smoothed[column] + 2 * value, 2)
+            value = shift_round(7 * self.smoothed[column] + 4 * value, 3)
             self.smoothed[column] = value
             self.reflector.block[column] = value + ZERO
         self.fade(_MEMORY, _FADE_BITS)
@@ -118,8 +118,9 @@ class Regulator:
     def charge_input(self, index: int, weight: int, goal: int) -> None:
         row = self.size - 2 - index
         origin = self.draft.origins[row]
-        self.draft.store[origin + row] = ZERO + weight
-        self.draft.store[origin + self.size - 1] = ZERO - shift_round(weight * goal, _UNIT_BITS)
+        store = self.draft.store
+        store[origin + row] = ZERO + weight
+        store[origin + self.size - 1] = ZERO - shift_round(weight * goal, _CONSTANT_BITS)
 
     def back_up(self) -> None:
         """Look one step further ahead: the Riccati equation, with the cost just charged."""
