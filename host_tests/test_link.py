@@ -163,8 +163,8 @@ def episodes():
     for _ in range(2):
         robot.runner.episode()
 
-robot.protocol.poll()
 console.room()
+console.readable.ipoll(0)
 micropython.heap_lock()
 episodes()
 micropython.heap_unlock()
@@ -178,6 +178,7 @@ class Stuck:
         time.sleep_ms(30)
 
 console.output = Stuck()
+console.readable = select.poll()
 episodes()
 print(console.output.writes)
 """

@@ -173,6 +173,21 @@ def test_two_layouts_keep_their_own_weights(wake):
         learned[tilings] = list(robot.agent.weights)
 
 
+def test_when_refused_files_take_every_slot_none_is_given_up(wake):
+    SAVES.mkdir()
+    for slot in range(8):
+        (SAVES / f"paper-arm.{slot}").write_text("mine")
+    before = saved_files()
+    robot = wake("arm", "paper")
+    robot.learn(1, 5)
+    with pytest.raises(Refusal, match="Delete files"):
+        robot.save()
+    assert saved_files() == before
+    (SAVES / "paper-arm.3").unlink()
+    robot.save()
+    assert wake("arm", "paper").agent.weights == robot.agent.weights
+
+
 def test_a_full_file_system_is_reported_and_costs_no_earlier_save(wake, monkeypatch, capsys):
     robot = wake("arm", "paper")
     robot.learn(1, 5)
@@ -186,7 +201,7 @@ def test_a_full_file_system_is_reported_and_costs_no_earlier_save(wake, monkeypa
     with monkeypatch.context() as patch:
         patch.setattr("learnling.files.open", full, raising=False)
         robot.learn(2, 5)
-        assert "warning: not saved" in capsys.readouterr().out
+        assert "warning not saved" in capsys.readouterr().out
         with pytest.raises(Refusal, match="full"):
             robot.save()
     assert saved_files() == before

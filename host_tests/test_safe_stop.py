@@ -132,6 +132,7 @@ def test_a_break_at_every_call_in_the_loop_the_agent_and_the_save(task, error, t
         assert outputs_are_off(robot)
         store = robot.runner.store
         assert store.spare != store.current and not store.refused
+        assert store.checkpoint.dump() in Path(store.medium.path(store.current)).read_bytes()
     assert breaks > 60
     assert_fit(robot, monkeypatch)
 

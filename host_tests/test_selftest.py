@@ -16,6 +16,10 @@ class Lamp(Task):
 
     def reset(self):
         self.wait(10)
+
+    def step(self, action):
+        self.wait(100)
+        return 0
 """
 BUTTON_RIG = """
 from learnling_tools.sim.rig import Rig

@@ -142,6 +142,14 @@ def test_only_an_order_overwrites_a_refused_slot(finding, word):
     assert (contents(woken), woken.refused) == (contents(firmware.store), 0)
 
 
+def test_a_robot_says_so_when_a_refused_slot_has_left_it_only_one():
+    store = boot(Eeprom(), agent="pointer")
+    save(store)
+    firmware = Firmware(medium=store.medium)
+    assert firmware.run("learn 1 5", "learn 1 5", "status")[-1] == "ok"
+    assert "warning foreign in storage: save overwrites it" in firmware.port.lines()
+
+
 def test_a_background_save_holds_the_weights_of_one_moment_while_the_robot_moves():
     firmware = Firmware()
 

@@ -19,6 +19,12 @@ def _watch(stream: "Any", event: int) -> "Any":
     return watcher
 
 
+def _shows(watcher: "Any", event: int) -> bool:
+    for _, events in watcher.ipoll(0):  # unlike poll, this allocates nothing
+        return bool(events == event)
+    return False
+
+
 class Console:
     def __init__(self, clock: "Clock") -> None:
         self.clock = clock
@@ -27,24 +33,22 @@ class Console:
         self.output = sys.stdout.buffer
         self.readable = _watch(sys.stdin, select.POLLIN)
         self.writable = _watch(sys.stdout, select.POLLOUT)
-        self.muted = False
+        self.stalled = False
 
     def read(self) -> int:
-        for _, events in self.readable.ipoll(0):  # unlike poll, this allocates nothing
-            if events == select.POLLIN and self.input.readinto(self.byte):
-                self.muted = False
-                return self.byte[0]
+        if _shows(self.readable, select.POLLIN) and self.input.readinto(self.byte):
+            self.stalled = False
+            return self.byte[0]
         return -1
 
     def room(self) -> int:
-        for _, events in self.writable.ipoll(0):
-            return int(events == select.POLLOUT)
-        return 0
+        """Some ports claim room and then block. Those count as full until a key comes."""
+        if self.stalled and not _shows(self.readable, select.POLLIN):
+            return 0
+        return int(_shows(self.writable, select.POLLOUT))
 
     def write(self, byte: int) -> None:
-        """Some ports claim room and then block. After that, all is dropped until a key comes."""
-        if not self.muted:
-            self.byte[0] = byte
-            began = self.clock.ticks_us()
-            self.output.write(self.byte)
-            self.muted = self.clock.ticks_diff(self.clock.ticks_us(), began) > _STALL_US
+        self.byte[0] = byte
+        began = self.clock.ticks_us()
+        self.output.write(self.byte)
+        self.stalled = self.clock.ticks_diff(self.clock.ticks_us(), began) > _STALL_US

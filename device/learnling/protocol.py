@@ -187,7 +187,7 @@ class Protocol:
             return False
         elif state == _PULL:
             self.send_row()
-        elif state == _PUSH:
+        elif state == _PUSH and runner.job == PUSH:
             self.state = _DONE
         elif state == _DATA:
             return self.receive()

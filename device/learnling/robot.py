@@ -131,10 +131,12 @@ class Robot:
                 rests += _LAST_RESTS if protocol.quiet() else 1
 
     def _do(self, job: int) -> None:
+        if self.runner.store.trouble:  # the owner may have deleted some files since
+            self.runner.store.survey()
         self.runner.wanted = job
         self.runner.attend(0)
         if self.runner.store.trouble:
-            raise Refusal("not saved: the file system is full. Delete some files, then save()")
+            raise Refusal("not saved: storage is full. Delete files, such as old saves, and retry")
 
     def _safely(self, action: "Callable[..., object]", *arguments: object) -> object:
         """However the action ends, the outputs are off afterwards, and all is whole and saved."""
@@ -180,7 +182,7 @@ class Robot:
         if runner.unsaved_ms:
             runner.autosave()
         if runner.store.trouble:
-            print("warning: not saved. Make room on the file system, then save()")
+            print("warning not saved: storage is full. Delete some files, then save()")
 
 
 def _tidy() -> None:

@@ -4,7 +4,7 @@ from learnling.buffers import longs
 from learnling.checkpoint import SOUND
 from learnling.native import const
 from learnling.session import Session
-from learnling.store import CHECKPOINT_AT, NO_SLOT, Store
+from learnling.store import CHECKPOINT_AT, Store
 
 FOREVER = const(-1)
 
@@ -137,7 +137,7 @@ class Runner:
         self.attend(REST_MS)
 
     def autosave(self) -> None:
-        if self.job == NO_JOB and self.wanted == NO_JOB and self.store.spare != NO_SLOT:
+        if self.job == NO_JOB and self.wanted == NO_JOB:
             if self.running:
                 self.doublings = min(self.doublings + 1, _MOST_DOUBLINGS)
             self.take_up(SAVE)
@@ -168,15 +168,18 @@ class Runner:
         if job == FORGET:
             self.session.agent.forget()
             self.doublings = 0
-            job = SAVE if store.spare != NO_SLOT else NO_JOB
-        store.open()
-        self.stalled_ms = 0
+            job = SAVE
         self.job = job
-        self.session.frozen = job != NO_JOB
+        self.session.frozen = True
+        self.stalled_ms = 0
         if job == SAVE:
             self.unsaved_ms = 0
-            while not store.medium.eeprom and self.work():
-                pass
+        if job == PULL:
+            store.checkpoint.rewind()
+        elif not store.open():
+            self.drop_job()
+        while job == SAVE and not store.medium.eeprom and self.work():
+            pass
 
     def work(self) -> bool:
         """Write one byte, if one is waiting and the medium can take it."""

@@ -41,7 +41,7 @@ _BLANK = const(6)
 
 
 class Store:
-    """To save: call open, then write until it returns false."""
+    """To save: if open returns true, call write until it returns false."""
 
     def __init__(self, checkpoint: Checkpoint, tuning: Tuning, medium: "Medium") -> None:
         self.checkpoint = checkpoint
@@ -60,12 +60,12 @@ class Store:
         self.current = NO_SLOT  # the newest sound slot
         self.spare = NO_SLOT  # where the next save goes
         self.refused = 0  # a bit for each slot that must be left alone
+        self.obstacle = SOUND  # the trouble that they make when they leave no spare
         self.trouble = SOUND
 
     def survey(self) -> None:
         """Look at every slot, to find the newest sound one and a spare."""
         self.clear()
-        trouble = SOUND
         for slot in range(self.medium.slots):
             finding = self.examine(slot)
             if finding == SOUND:
@@ -78,10 +78,10 @@ class Store:
                     self.spare = slot
             elif finding != _BLANK:
                 self.refused |= 1 << slot
-                trouble = finding
+                self.obstacle = finding if self.medium.eeprom else UNWRITABLE
         self.find_spare()
         if self.spare == NO_SLOT:
-            self.trouble = trouble
+            self.trouble = self.obstacle
 
     def examine(self, slot: int) -> int:
         medium = self.medium
@@ -103,8 +103,11 @@ class Store:
                 self.spare = slot
 
     def make_room(self) -> None:
-        """Give up the refused slots, if they leave no other. Only a person's order leads here."""
-        if self.spare == NO_SLOT:
+        """On a person's order, give up an EEPROM's refused slots if they leave no other.
+
+        Files stay, since their owner can choose which to delete.
+        """
+        if self.spare == NO_SLOT and self.medium.eeprom:
             for slot in range(self.medium.slots):
                 if self.refused >> slot & 1:
                     self.medium.write(slot, _SEAL_AT, _OPEN)
@@ -146,10 +149,14 @@ class Store:
         crc.add(byte)
         return byte
 
-    def open(self) -> None:
+    def open(self) -> bool:
+        if self.spare == NO_SLOT:
+            self.trouble = self.obstacle
+            return False
         self.medium.flush()  # in case the last writing was given up
         self.checkpoint.rewind()
         self.offset = 0
+        return True
 
     def write(self) -> bool:
         """Write the slot's next byte, and say whether there is more to do."""

@@ -17,6 +17,7 @@ BAUD = 115200
 GREETINGS = 6  # enough to outlast an Arduino's bootloader
 GREETING_SECONDS = 1.0
 ANSWER_SECONDS = 45.0  # a command may have to wait for the task's reset
+NUDGE_SECONDS = 2.0  # a board whose write has stalled stays silent until it hears something
 
 CTRL_B = b"\x02"  # leaves the raw REPL
 CTRL_C = b"\x03"
@@ -36,6 +37,7 @@ class Terminal:
         self.port = port
         self.pending = b""
         self.deadline = 0.0
+        self.heard = time.monotonic()
 
     def allow(self, seconds: float) -> None:
         self.deadline = time.monotonic() + seconds
@@ -50,6 +52,11 @@ class Terminal:
             if time.monotonic() > self.deadline:
                 return b""
             arrived = self.port.read(1)
+            if arrived:
+                self.heard = time.monotonic()
+            elif time.monotonic() > self.heard + NUDGE_SECONDS:
+                self.port.write(b"\r")
+                self.heard = time.monotonic()
             with suppress(OSError):  # a lost port fails the next read, as a SerialException
                 arrived += self.port.read(self.port.in_waiting)
             self.pending += arrived
