@@ -3,9 +3,11 @@ import textwrap
 
 import pytest
 
+from learnling import Box, Discrete
+from learnling.agent import Agent
 from learnling.errors import Refusal
 from learnling_tools.recipe import Recipe
-from learnling_tools.translate import check_subset
+from learnling_tools.translate import Entry, check_subset, translate
 from support.commands import ROOT
 from support.pairings import PAIRINGS
 
@@ -30,7 +32,7 @@ class Mine(Task):
     def again(self, n):
         return self.again(n - 1) if n else 0  # again
 
-    def sometimes(self, n):
+    def sometimes(self, n):  # sometimes
         if n:
             return 1
 
@@ -44,7 +46,7 @@ BODY
         return 0
 """
 
-# A body, whose last line is at fault unless a comment marks another, and words of the reason.
+# A body and words of the reason. At fault is its last line, or the first with that line's comment.
 OUTSIDE = [
     ("x = 0.5", "0.5 is a float"),
     ("x = action * self.gain", "gain is a float"),
@@ -64,12 +66,14 @@ OUTSIDE = [
     ("self.wait()", "wait takes (self, ms)"),
     ("for x in self.table: pass", "over range"),
     ("for x in range(0, 9, action + 1): pass", "step of a range"),
-    ("try: pass\nfinally: pass  # try", "`try:`"),
+    ("try: pass  # try\nfinally: pass  # try", "`try:`"),
     ("assert action", "`assert action`"),
     ("raise ValueError('no')", "raise Fault"),
     ("raise Fault(f'{action}')", "raise Fault"),
     ("self.again(action)  # again", "recursion"),
-    ("x = self.sometimes(action)", "sometimes must always return one kind"),
+    ("self.sometimes(action)  # sometimes", "sometimes must return the same kind"),
+    ("self.wait(self.drive)", "in this call of wait, an integer is needed"),
+    ("x = self.reset() + 1", "the result of reset (mine.py:15), which returns nothing"),
     ("x = self.level", "level is a property"),
     ("x = self.cuont", "has no attribute cuont"),
     ("x = LIMIT", "LIMIT is not defined"),
@@ -108,7 +112,7 @@ def test_a_refusal_gives_file_line_and_reason(tmp_path, body, reason):
     with pytest.raises(Refusal) as refusal:
         check_subset(session)
     last, _, marker = body.splitlines()[-1].partition("  # ")
-    sought = {"again": "# again", "try": "try:"}.get(marker, last)
+    sought = f"# {marker}" if marker else last
     number = next(n for n, line in enumerate(path.read_text().splitlines(), 1) if sought in line)
     assert str(refusal.value).startswith(f"{path}:{number}: ")
     assert reason in str(refusal.value)
@@ -123,11 +127,10 @@ def test_a_branch_that_a_constant_rules_out_may_hold_any_python(tmp_path):
         check_subset(session)
 
 
-def test_a_task_without_a_step_is_told_so(tmp_path):
-    path = tmp_path / "mine.py"
-    path.write_text(TASK.partition("    def step")[0])
-    with pytest.raises(Refusal, match="must define step"):
-        check_subset(Recipe(str(path), "sarsa").build())
+def test_a_method_that_a_subclass_left_out_is_named():
+    agent = Agent(Box((0,), (1,)), Discrete(2), 0)
+    with pytest.raises(Refusal, match="must define end"):
+        translate("module", {"end": Entry(agent.end, "int16_t")})
 
 
 def test_the_manual_quotes_a_real_refusal(tmp_path):

@@ -53,6 +53,8 @@ class Expressions:
     def plain(self, expression: Expression) -> Code:
         module = self.module
         match expression:
+            case Constant(formula=Operation() as formula):
+                return self._operation(formula)
             case Constant(Range() as values):
                 text = module.constant(expression)
                 return Code(text, INT if values.within(INT) else LONG, UNARY * text.startswith("-"))

@@ -7,7 +7,7 @@ from learnling.errors import Refusal
 from .c_expressions import Expressions
 from .c_globals import Globals, literal
 from .c_locals import first_assignments, holdings, mentions, pruned
-from .c_names import Names, comment, string
+from .c_names import Names, comment, folded, string
 from .operations import negation
 from .ranges import BOOL, Range
 from .tree import (
@@ -73,7 +73,8 @@ class Function:
         result = module.type(self.body.result)
         head = f"{self._storage()} {result} {module.function(self.body)}({parameters})"
         summary = (ast.get_docstring(source.node) or "").partition("\n\n")[0]
-        return "\n".join([*[comment(summary)] * bool(summary), head, "{", *_indented(lines), "}"])
+        code = [folded(line) for line in (head, "{", *_indented(lines), "}")]
+        return "\n".join([comment(summary), *code] if summary else code)
 
     def _storage(self) -> str:
         parts = list(expressions_in(self.block))
@@ -150,7 +151,9 @@ class Function:
         if isinstance(source, Operation) and source.symbol in _COMPOUND:
             start = f"{left} {source.symbol} "
             if right.startswith(start) and not isinstance(source.operands[0], Operation):
-                return [f"{left} {source.symbol}= {right.removeprefix(start)};"]
+                rest = right.removeprefix(start)
+                bare = self.expressions.exact(source.operands[1]).text
+                return [f"{left} {source.symbol}= {bare if rest == f'({bare})' else rest};"]
         return [f"{left} = {right};"]
 
     def _for(self, loop: For) -> list[str]:

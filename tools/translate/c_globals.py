@@ -13,12 +13,18 @@ from .ranges import LONG, Range, type_of
 from .tree import Body, Constant
 from .values import Place, Thing, Value, View
 
+_PIECE = 64  # bytes of text on one line
+
 
 def literal(values: Range) -> str:
     if values.truth:
         return "true" if values.low else "false"
     # C reads a minus sign apart from the digits, which alone might not fit.
     return f"({values.low + 1} - 1)" if values.low in (-32768, LONG.low) else str(values.low)
+
+
+def _is_text(live: object) -> bool:
+    return isinstance(live, bytes) and 4 * sum(32 <= byte < 127 for byte in live) > 3 * len(live)
 
 
 class Globals:
@@ -45,20 +51,21 @@ class Globals:
         return owner + snake_case(thing.name)
 
     def function(self, body: Body) -> str:
+        """Its owner and name, then the built-in arguments that set it apart."""
         source, arguments = body.invocation
-        things = [each for each in arguments if isinstance(each, Thing)]
-        method = source.parameters[:1] == ["self"] and things
-        owner = self._stem(things.pop(0)) if method else Path(source.path).stem
-        versions = (each.invocation for each in self.program.functions.values())
-        others = {each for version in versions if version.source is source for each in version[1]}
-        if len({each for each in others if not isinstance(each, Range)} - set(arguments)) == 0:
-            things = []
-        shifts = [
-            str(value.low)
-            for name, value in zip(source.parameters, arguments, strict=True)
-            if name in source.shift_counts and isinstance(value, Range) and value.single
-        ]
-        words = [owner, source.node.name, *(thing.name for thing in things), *shifts]
+        method = source.parameters[:1] == ["self"] and isinstance(arguments[0], Thing)
+        versions = [each.invocation for each in self.program.functions.values()]
+        words = [Path(source.path).stem, source.node.name]
+        numbers = []
+        for position, argument in enumerate(arguments):
+            if isinstance(argument, Range) and argument.single:
+                numbers.append(str(argument.low).replace("-", "minus"))
+            elif isinstance(argument, Thing) and method and position == 0:
+                words[0] = self._stem(argument)
+            elif isinstance(argument, Thing):
+                others = {each.arguments[position] for each in versions if each.source is source}
+                words += [argument.name] * (len(others) > 1)
+        words += numbers if len(numbers) <= 2 else []
         return self.names(body, "_".join(word.strip("_") for word in words))
 
     def constant(self, constant: Constant) -> str:
@@ -101,7 +108,8 @@ class Globals:
             return f"{self.type(self.written[place])} {name}"
         changes = place in self.written or (table in self.pointed_at and not table.immutable)
         storage = "" if changes else "const FLASH "
-        return f"{storage}{table.element_type} {name}[{max(len(table.live), 1)}]"
+        size = "" if _is_text(table.live) else max(len(table.live), 1)
+        return f"{storage}{table.element_type} {name}[{size}]"
 
     def definitions(self) -> list[str]:
         """Arrays first, as a variable may point at one. Their present contents are built in."""
@@ -120,8 +128,9 @@ class Globals:
                 if isinstance(first, Range) and first.low
                 else text + ";"
             )
-        if isinstance(live, bytes) and live.isascii() and live.decode().isprintable():
-            return f"{text} = {string(live)};"
+        if _is_text(live):
+            pieces = [string(live[at : at + _PIECE]) for at in range(0, len(live), _PIECE)]
+            return ("\n    " if len(pieces) > 1 else " ").join([text + " =", *pieces]) + ";"
         if not any(live):
             return f"{text} = {{0}};" if "FLASH" in text.split() else text + ";"
         numbers = ", ".join(str(int(number)) for number in live)

@@ -1,10 +1,14 @@
 """Python's names and text, made safe for C."""
 
 import re
+import textwrap
 from collections.abc import Hashable, Iterable
 from importlib.resources import files
 
 SUPPORT = files(__package__).joinpath("integers.h").read_text(encoding="utf-8")
+
+_COLUMNS = 100
+_BREAK = re.compile(r"(?<=,) |(?<=\S) (?=[-+*/%&|^<>?:!]\S? )")
 
 _KEYWORDS = """
     alignas alignof asm auto bool break case char const constexpr continue default do double else
@@ -55,4 +59,20 @@ def string(text: bytes) -> str:
 
 def comment(text: str) -> str:
     words = " ".join("".join(each if each.isprintable() else " " for each in text).split())
-    return "/* " + re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", words) + " */"
+    words = re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", words)
+    return textwrap.fill(f"/* {words} */", _COLUMNS, subsequent_indent="   ")
+
+
+def folded(line: str, hang: str = "") -> str:
+    """Broken to fit the page, at the loosest operator or comma. A line with a string stays."""
+    breaks = [each.start() for each in _BREAK.finditer(line[:_COLUMNS], _COLUMNS // 3)]
+    if len(line) <= _COLUMNS or '"' in line or not breaks:
+        return line
+
+    def tightness(at: int) -> tuple[int, bool, int]:
+        depth = sum((each in "([") - (each in ")]") for each in line[:at])
+        return depth, line[at + 1] in "*/%", -at
+
+    at = min(breaks, key=tightness)
+    hang = hang or " " * (len(line) - len(line.lstrip()) + 8)
+    return f"{line[:at]}\n{folded(hang + line[at + 1 :], hang)}"

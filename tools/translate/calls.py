@@ -10,10 +10,10 @@ from .facts import locals_of
 from .frame import Frame, Unreachable, fitted
 from .interface import CFunction
 from .operations import absolute, arithmetic, truth, whole
-from .ranges import TYPES
-from .source import POINTER_TYPES, source_of
-from .tree import Call, Constant, Evaluate, Expression, Invocation, Jump
-from .values import MIXED, NOTHING, Memory, Outside, Thing, arrays_in, describe
+from .ranges import TYPES, Range
+from .source import POINTER_TYPES, Source, source_of
+from .tree import Call, Constant, Evaluate, Expression, Invocation, Jump, Local, Return
+from .values import NOTHING, Memory, Outside, Thing, arrays_in, describe
 
 
 def call(frame: Frame, function: Expression, arguments: list[Expression]) -> Expression:
@@ -78,19 +78,30 @@ def invoke(
     return Invocation(source, tuple(fitted(operand.value) for operand in operands)), operands
 
 
+def _is_ours(source: Source) -> bool:
+    return source.function.__module__.startswith("learnling.")
+
+
 def _call_python(
     frame: Frame, invocation: Invocation, operands: tuple[Expression, ...]
 ) -> Expression:
     callee, body = frame.analyse(invocation), frame.body
     body.assumed |= callee.assumed
+    if callee.refusal and _is_ours(invocation.source) and not _is_ours(frame.source):
+        # It is the user's arguments that took learnling's code outside the subset.
+        name, reason = invocation.source.node.name, callee.refusal.split(": ", 1)[1]
+        frame.refuse(frame.line, f"in this call of {name}, {reason}")
     body.refusal = body.refusal or callee.refusal
     if callee.writes:
         body.writes = True
         frame.facts = locals_of(frame.facts)
-    if callee.result is None or callee.result is MIXED:
+    if callee.result is None:
         frame.block.append(Evaluate((Call(NOTHING, callee, operands=operands),)))
-        if callee.result is MIXED:
-            raise Outside(f"{invocation.source.node.name} must always return one kind of value")
         frame.block.append(Jump(keyword="unreachable"))
         raise Unreachable
+    match callee.block:
+        # Such as a clamp that these arguments cannot reach.
+        case [Return((Local(name=name),))] if not any(each.writes for each in operands):
+            operand = operands[invocation.source.parameters.index(name)]
+            return whole(operand) if isinstance(operand.value, Range) else operand
     return frame.settle(Call(callee.result, callee, operands=operands))

@@ -36,6 +36,7 @@ class Frame:
             for name, value in zip(self.source.parameters, invocation.arguments, strict=True)
         }
         self.jumps: dict[str, list[Facts]] = {}  # out of the innermost loop, by keyword
+        self.line = 0  # of the present statement
         self._temporaries = count()
 
     @contextmanager
@@ -55,9 +56,12 @@ class Frame:
         except Outside as reason:
             if not reason.line:
                 raise
-            self.body.refusal = self.body.refusal or f"{self.source.path}:{reason.line}: {reason}"
+            self.refuse(reason.line, str(reason))
         finally:
             self.block, self.facts = outer
+
+    def refuse(self, line: int, reason: str) -> None:
+        self.body.refusal = self.body.refusal or f"{self.source.path}:{line}: {reason}"
 
     def resume(self, facts: Facts | None) -> None:
         if facts is None:

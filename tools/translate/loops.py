@@ -17,6 +17,7 @@ from .values import Outside, Thing, join
 
 _STILL = Range(0, 0)
 _ENDLESS = 1 << 32  # turns
+_FEW = 4  # turns, which can be followed one by one
 _PATIENCE = 2  # tries before growing ranges are widened
 
 
@@ -120,7 +121,9 @@ def _repeat(frame: Frame, lower_turn: Callable[[], None], trips: int) -> Turn:
     entry = head = frame.facts
     for attempt in count():
         turn = _turn(frame, lower_turn, head)
-        grown = _grow(entry, head, turn, trips, attempt >= _PATIENCE)
+        if attempt + 1 == trips:  # the facts already cover every turn that there can be
+            break
+        grown = _grow(entry, head, turn, trips, attempt >= _PATIENCE and trips > _FEW)
         if grown == head:
             break
         head = grown
@@ -143,7 +146,7 @@ def _turn(frame: Frame, lower_turn: Callable[[], None], head: Facts) -> Turn:
 
 
 def _grow(entry: Facts, head: Facts, turn: Turn, trips: int, widen: bool) -> Facts:
-    if turn.again is None or trips == 1:
+    if turn.again is None:
         return head
     grown: Facts = {}
     for key, fact in head.items():

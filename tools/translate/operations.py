@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from .facts import assume, merge
 from .frame import Frame, fitted, fitted_range
-from .ranges import BOOL, FALSE, INT, OPPOSITES, TRUE, Range, calculate, exactly, satisfying
+from .ranges import BOOL, FALSE, INT, LONG, OPPOSITES, TRUE, Range, calculate, exactly, satisfying
 from .tree import Assign, Constant, Expression, If, Operation, effects_of
 from .values import MIXED, Outside, Thing, is_constant, join
 
@@ -42,10 +42,21 @@ def arithmetic(frame: Frame, symbol: str, left: Expression, right: Expression) -
         right = Operation(counts, "shift_count", operands=(whole(right),))
     if right == number(_NEUTRAL.get(symbol, 0)) and symbol in _NEUTRAL and not left.range.truth:
         return left
+    if symbol == "+" and left == number(0) and not right.range.truth:
+        return right
     values = calculate(symbol, left.range, right.range)
+    if symbol in ("+", "-", "*") and values.within(LONG) and _worth_spelling(left, right):
+        return Constant(values, formula=Operation(values, symbol, operands=(left, right)))
     if not values.single:
         left, right = (whole(each) if each.range.single else each for each in (left, right))
     return frame.settle(Operation(values, symbol, operands=(left, right)))
+
+
+def _worth_spelling(*operands: Expression) -> bool:
+    """`SIZE - 1` tells a reader more than its value does."""
+    plain = [each for each in operands if isinstance(each, Constant) and not each.formula]
+    fit = all(each.range.within(LONG) for each in plain)
+    return len(plain) == len(operands) and fit and any(each.name for each in plain)
 
 
 def absolute(frame: Frame, operand: Expression) -> Expression:

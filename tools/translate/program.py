@@ -59,7 +59,7 @@ class Program:
         self._bodies: dict[Invocation, Body] = {}
         self._active: list[Hashable] = []
         self.entries = {name: self._enter(entry) for name, entry in entries.items()}
-        self.shared = {self._place(each): name for name, each in shared.items()}
+        self.shared = {self._place(name, each): name for name, each in shared.items()}
         self._fixed: dict[Place, Value] = {
             place: TYPES[each.type] if isinstance(each, Shared) else capacity(place.owner)
             for place, each in zip(self.shared, shared.values(), strict=True)
@@ -82,10 +82,10 @@ class Program:
         except Outside as reason:
             raise Refusal(str(reason)) from None
 
-    def _place(self, shared: object) -> Place:
+    def _place(self, name: str, shared: object) -> Place:
         if isinstance(shared, Shared):
             return Place(self.memory.thing(shared.owner), shared.attribute)
-        return Place(self.memory.thing(shared))
+        return Place(self.memory.thing(shared, None, name))
 
     def _solve(self) -> None:
         """Start as if nothing were ever written, and admit each store that proves reachable."""

@@ -6,6 +6,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from types import FunctionType
 
+from .values import Thing
+
 POINTER_TYPES = {"ptr8": "8_t", "ptr16": "16_t", "ptr32": "32_t"}  # how an element's type ends
 
 
@@ -35,6 +37,8 @@ class Source:
         self.function = function
         self.node = node
         self.path = function.__code__.co_filename
+        origin = f"{node.name} ({Path(self.path).name}:{node.lineno})"
+        self.nothing = Thing(None, None, f"the result of {origin}, which returns nothing")
         self.parameters = [each.arg for each in node.args.posonlyargs + node.args.args]
         self.locals = {name.id for name in names_in(node, ast.Store)} | set(self.parameters)
 

@@ -1,6 +1,7 @@
 """From Python's statements to the tree's. A branch that no run can take is left out."""
 
 import ast
+from functools import reduce
 
 from learnling.errors import Fault
 
@@ -12,24 +13,27 @@ from .loops import lower_for, lower_while
 from .operations import arithmetic
 from .ranges import FALSE, calculate
 from .tree import Body, Constant, Expression, If, Jump, Raise, Return, effects_of, statements_in
-from .values import NOTHING, Outside, Thing, join
+from .values import MIXED, Outside, Thing, join
 
 
 def lower_function(frame: Frame) -> Body:
     node, body = frame.source.node, frame.body
     with frame.arm(frame.facts) as arm:
         lower_block(frame, node.body)
-        frame.block.append(Return((Constant(NOTHING),)))
+        frame.block.append(Return((Constant(frame.source.nothing),)))
     body.block = arm.block
-    for statement in statements_in(body.block):
-        if isinstance(statement, Return):
-            value = fitted(statement.expressions[0].value)
-            body.result = join(body.result or value, value)
+    returns = (each for each in statements_in(body.block) if isinstance(each, Return))
+    results = [fitted(each.expressions[0].value) for each in returns]
+    body.result = reduce(join, results) if results else None
+    if body.result is MIXED:
+        body.result = None
+        frame.refuse(node.lineno, f"{node.name} must return the same kind of value on every path")
     return body
 
 
 def lower_block(frame: Frame, nodes: list[ast.stmt]) -> None:
     for node in nodes:
+        frame.line = node.lineno
         try:
             _lower(frame, node)
         except Outside as reason:
@@ -66,7 +70,7 @@ def _lower(frame: Frame, node: ast.stmt) -> None:
             frame.block.append(Jump(keyword=keyword))
             raise Unreachable
         case ast.Return(value):
-            result = lower(frame, value) if value else Constant(NOTHING)
+            result = lower(frame, value) if value else Constant(frame.source.nothing)
             fitted(result.value)
             frame.block.append(Return((result,)))
             raise Unreachable

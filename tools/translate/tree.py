@@ -39,6 +39,7 @@ class Expression:
 class Constant(Expression):
     name: str = ""
     owner: Thing | None = None
+    formula: "Operation | None" = None  # how it follows from named constants
 
 
 @dataclass

@@ -13,8 +13,7 @@ _ELEMENT_TYPES = {
     "b": "int8_t",
     "H": "uint16_t",
     "h": "int16_t",
-    "i": "int32_t",
-    "l": "int32_t",
+    **dict.fromkeys("iIlL", "int32_t"),
 }
 
 
@@ -36,7 +35,8 @@ class Thing:
     def element_type(self) -> str | None:
         """None unless this is a sequence of integers."""
         if isinstance(self.live, array):
-            return _ELEMENT_TYPES.get(self.live.typecode)
+            known = _ELEMENT_TYPES.get(self.live.typecode)
+            return known if known and range_of(self.live).within(LONG) else None
         if isinstance(self.live, bytes | bytearray):
             return "uint8_t"
         if isinstance(self.live, tuple | list) and all(isinstance(n, int) for n in self.live):
@@ -79,10 +79,14 @@ def is_constant(value: Value) -> bool:
     return isinstance(value, Thing) or (isinstance(value, Range) and value.single)
 
 
+def is_none(value: Value) -> bool:
+    return isinstance(value, Thing) and value.live is None
+
+
 def join(first: Value, second: Value) -> Value:
     if isinstance(first, Range) and isinstance(second, Range):
         return first.hull(second)
-    if first == second:
+    if first == second or (is_none(first) and is_none(second)):
         return first
     if not (arrays_in(first) and arrays_in(second)):
         return MIXED
@@ -97,7 +101,9 @@ def describe(value: Value) -> str:
         return "an array"
     if value is MIXED:
         return "a value that may be of several kinds, or one of several objects"
-    return "None" if value is NOTHING else f"'{value.name}' ({type(value.live).__name__})"
+    if isinstance(value.live, array) and not value.element_type:
+        return f"'{value.name}', whose elements are floats or pass 32 bits"
+    return value.name if is_none(value) else f"'{value.name}' ({type(value.live).__name__})"
 
 
 class Memory:
