@@ -44,6 +44,10 @@ class Limits:
         side = self.side(index, high)
         self.weights[side + _INSET] = 2 * (ZERO + UNIT) - self.weights[side + _RECORD]
 
+    def clear_records(self, inputs: int) -> None:
+        for side in range(self.first, self.first + INPUT_WORDS * inputs, _HIGH):
+            self.weights[side + _RECORD] = ZERO
+
     def low(self, index: int) -> int:
         return self.weights[self.first + INPUT_WORDS * index + _INSET] - ZERO - UNIT
 

@@ -91,6 +91,9 @@ class Balancer(Agent):
         furthest = 0
         for index in range(self.inputs):
             furthest = max(furthest, abs(self.suspicion(index)))
+        if furthest == 0:  # what was safe is no longer so
+            self.limits.clear_records(self.inputs)
+            return
         for index in range(self.inputs):
             suspicion = self.suspicion(index)
             if 3 * abs(suspicion) > furthest:

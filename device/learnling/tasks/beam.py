@@ -34,7 +34,7 @@ _STILL_STEPS = const(3)
 _SPIN_UP_STEPS = const(3)
 _JAM_STEPS = const(30)
 _TIME_OUT_STEPS = const(400)
-_CALM_SPEED = const(20)  # (0.08 m/s)
+_CALM_MOVE = const(40)  # in a step, in the unit of the settings: 4 mm, so 0.08 m/s
 _CALM_ANGLE = const(146)  # (0.05 rad)
 _CALM_STEPS = const(3)
 _STEEPEST = const(310)  # (0.1 rad)
@@ -51,7 +51,7 @@ class Beam(Task):
     balancing = True
     PARAMETERS = (
         Parameter("fence", 1.0, -1, 1, "a ball beyond this also fails, in m from the centre"),
-        Parameter("half_length", 0.2, 0.05, 1, "centre to bumper, in m; only `fence` uses it"),
+        Parameter("half_length", 0.2, 0.05, 1, "from the centre to a bumper, in m"),
     )
 
     def setup(self) -> None:
@@ -68,6 +68,7 @@ class Beam(Task):
 
     def retune(self) -> None:
         self.fence = self.settings[_FENCE] * END // self.settings[_HALF_LENGTH]
+        self.calm_change = _CALM_MOVE * END // self.settings[_HALF_LENGTH]
 
     def calibrate(self) -> None:
         """Tilt to each stop in turn, and let the ball roll to each bumper."""
@@ -144,7 +145,7 @@ class Beam(Task):
             if (
                 self.doubtful
                 or abs(ball.value - middle) > room // 4
-                or abs(ball.change) > _CALM_SPEED
+                or abs(ball.change) > self.calm_change
                 or abs(beam.value - level) > _CALM_ANGLE
             ):
                 calm = 0

@@ -1,0 +1,119 @@
+"""The square-root kernels and the regulator, against numpy."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from learnling.buffers import ZERO, words
+from learnling.regulator import Regulator, regulator_words
+from learnling.rng import Random
+from learnling.triangle import MATRIX_BITS, Reflector, Triangle, triangle_words
+from support.overflow import board_integers
+
+LARGEST = 15000
+
+
+def stored(values):
+    buffer = words(0)
+    buffer.extend(int(value) + ZERO for value in np.ravel(values))
+    return buffer
+
+
+def signed(buffer):
+    return np.array(buffer, dtype=float) - ZERO
+
+
+def packed(matrix):
+    return Triangle(stored(matrix[np.triu_indices_from(matrix)]), 0, *matrix.shape)
+
+
+def unpacked(triangle):
+    matrix = np.zeros((triangle.rows, triangle.width))
+    size = triangle_words(*matrix.shape)
+    matrix[np.triu_indices_from(matrix)] = signed(triangle.store)[triangle.origins[0] :][:size]
+    return matrix
+
+
+def absorb(triangle, block, random):
+    reflector = Reflector(len(block), triangle.width, random)
+    reflector.block[:] = stored(block)
+    reflector.absorb(triangle, len(block))
+
+
+@given(st.integers(0, 1000), st.integers(1, 8), st.integers(2, 10))
+def test_absorbing_rows_is_a_qr_factorisation_within_four_units(seed, count, width):
+    numbers = np.random.default_rng(seed)
+    before = np.triu(numbers.integers(-500, 500, (width, width)), 1) + 1000 * np.eye(width)
+    block = numbers.integers(-1000, 1000, (count, width))
+    triangle = packed(before)
+    absorb(triangle, block, Random(seed))
+    exact = np.linalg.qr(np.vstack([before, block]), mode="r")
+    assert np.abs(unpacked(triangle) - exact * np.sign(np.diag(exact))[:, None]).max() <= 4
+
+
+def test_rows_too_light_to_move_an_entry_by_one_unit_still_add_up():
+    triangle = packed(np.array([[4000, 0]]))
+    random = Random(0)
+    for _ in range(4000):
+        absorb(triangle, [[40, 20]], random)
+    diagonal, entry = unpacked(triangle)[0]
+    assert diagonal**2 == pytest.approx(4000**2 + 4000 * 40 * 40, rel=0.02)
+    assert diagonal * entry == pytest.approx(4000 * 40 * 20, rel=0.06)
+
+
+@given(st.integers(0, 1000))
+def test_solving_is_back_substitution(seed):
+    numbers = np.random.default_rng(seed)
+    matrix = np.triu(numbers.integers(-900, 900, (5, 6)), 1) + 3000 * np.eye(5, 6)
+    solution = words(5)
+    packed(matrix).solve(5, solution, 4)
+    exact = np.linalg.solve(matrix[:, :5], matrix[:, 5]) * (1 << MATRIX_BITS)
+    assert signed(solution)[::-1] == pytest.approx(exact, abs=1.5)
+
+
+@given(st.integers(0, 1000), st.sampled_from([0.0, 0.5, 1.0]))
+def test_no_kernel_overflows_at_its_largest_size_and_entries(seed, negative):
+    numbers = np.random.default_rng(seed)
+
+    def extremes(*shape):
+        return np.where(numbers.random(shape) < negative, -LARGEST, LARGEST)
+
+    def triangle(rows, width):
+        diagonal = numbers.choice([1, LARGEST]) * np.eye(rows, width)
+        return packed(np.triu(extremes(rows, width), 1) + diagonal)
+
+    plan, solution, block = triangle(9, 10), words(10), words(80)
+    with board_integers():
+        triangle(10, 11).solve(10, solution, 9)
+        plan.multiply(stored(extremes(9, 10) + 4096 * np.eye(9, 10, 1)), block)
+        absorb(plan, extremes(8, 10), Random(seed))
+    for buffer in (solution, block, plan.store):
+        assert np.abs(signed(buffer)).max() <= LARGEST
+
+
+def test_the_regulator_finds_a_linear_law_and_its_optimal_gains():
+    law, push = np.array([[1.0, 0.1], [0.05, 0.9]]), np.array([0.0, 0.2])
+    regulator = Regulator(stored(np.zeros(regulator_words(2))), 2, Random(0))
+    numbers = np.random.default_rng(0)
+    for _ in range(400):
+        state, command = numbers.integers(-700, 700, 2), int(numbers.integers(-1000, 1000))
+        regulator.advance(state.tolist())
+        regulator.issue(command)
+        regulator.fit([round(value) for value in law @ state + push * command])
+        regulator.charge_command(200, 300)
+        for index in range(2):
+            regulator.charge_input(index, 400, 0)
+        regulator.back_up()
+
+    # The oracle's state is the two inputs and the last command; the command comes fourth.
+    step = np.block([[law, np.zeros((2, 1)), push[:, None]], [np.array([[0, 0, 0, 1.0]])]])
+    roots = np.vstack([np.diag([400, 400, 200, 0]), [0, 0, -300, 300]])
+    to_go = np.zeros((3, 3))
+    for _ in range(400):
+        cost = roots.T @ roots + (255 / 256) ** 2 * step.T @ to_go @ step
+        gains = -cost[3, :3] / cost[3, 3]
+        to_go = cost[:3, :3] + np.outer(cost[:3, 3], gains)
+    now, last, earlier, second, first, constant = unpacked(regulator.plan)[0]
+    found = -np.array([first, second, last, earlier, constant]) / now
+    assert found == pytest.approx([*gains, 0, 0], abs=0.03)
