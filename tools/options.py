@@ -54,7 +54,7 @@ def add_assignments(parser: argparse.ArgumentParser, flag: str, meaning: str) ->
 
 def add_agent(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--agent", default="auto", metavar="NAME", help="default: auto, the best fit"
+        "--agent", default="auto", metavar="NAME", help="default: auto, the best fit for the task"
     )
     add_assignments(parser, "--set", "a setting of the agent or the task")
     parser.add_argument("--load", type=Path, metavar="FILE", help="start from this checkpoint")
@@ -69,5 +69,8 @@ def add_runs(parser: argparse.ArgumentParser) -> None:
         "--episodes", type=episode_count, metavar="N", help="learning episodes; 0 only evaluates"
     )
     parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="write CSV, pictures and checkpoints"
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="write CSV, pictures and checkpoints; with --agent A,B it compares agents",
     )

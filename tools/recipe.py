@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import dataclass, field
+from importlib.util import decode_source
 from pathlib import Path
 
 from learnling.assembly import assemble
@@ -44,6 +45,13 @@ class Recipe:
 
     def task_type(self) -> type[Task]:
         return task_in(self.task_file) if self.task_file else task_class(self.task)
+
+    def portable_task(self) -> list[str]:
+        """The task as text, for `task_from` in another interpreter."""
+        if self.task_file is None:
+            return [self.task]
+        source = decode_source(self.task_file.read_bytes())
+        return [self.task_type().__name__, self.task_file.name, source]
 
     def build(self) -> Session:
         """A fresh task and agent on CPython, with the checkpoint loaded."""

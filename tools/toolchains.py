@@ -35,6 +35,6 @@ def start_micropython(script: Path, *arguments: str) -> "subprocess.Popen[str]":
         [program("micropython"), str(script), *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        text=True,
+        encoding="utf-8",
         env=os.environ | {"MICROPYPATH": ":".join([".frozen", *map(str, folders)])},
     )

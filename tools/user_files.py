@@ -3,25 +3,46 @@
 import importlib.util
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
 
-from learnling.errors import Refusal
+from learnling.errors import Fault, Refusal
 from learnling.task import Task
+
+from .check.declarations import declaration_mistakes
 
 Base = TypeVar("Base")
 
 
+@contextmanager
+def blaming(path: Path | None) -> Iterator[None]:
+    """Report an error that comes out of a user's file, or its rig's, by its file and line."""
+    try:
+        yield
+    except (Refusal, Fault, OSError):
+        raise
+    except Exception as error:
+        if path is None:
+            raise
+        raise blame(path, error) from error
+
+
 def blame(path: Path, error: Exception) -> Refusal:
-    """Name the last line of the user's file that the error passed through."""
     if isinstance(error, SyntaxError):
         return Refusal(f"{error.filename or path}:{error.lineno}: {error.msg}")
+    theirs = {path.absolute(), rig_file(path).absolute()}
     frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if Path(frame.filename).resolve() == path.resolve()]
-    place = f"{path}:{lines[-1]}" if lines else str(path)
-    return Refusal(f"{place}: {type(error).__name__}: {error}")
+    places = [f"{at.filename}:{at.lineno}" for at in frames if Path(at.filename) in theirs]
+    return Refusal(f"{places[-1] if places else path}: {type(error).__name__}: {error}")
+
+
+def rig_file(task_file: Path) -> Path:
+    """The model of robot.py is in robot_rig.py, which never goes to a board."""
+    return task_file.with_name(task_file.stem + "_rig.py")
 
 
 @cache
@@ -52,4 +73,7 @@ def subclass_in(path: Path, base: type[Base]) -> type[Base]:
 
 
 def task_in(path: Path) -> type[Task]:
-    return subclass_in(path, Task)
+    task_type = subclass_in(path, Task)
+    for mistake in declaration_mistakes(task_type):
+        raise Refusal(f"{path}: {mistake}")
+    return task_type

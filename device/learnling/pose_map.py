@@ -21,6 +21,7 @@ _UP = const(2)
 _NO_ROUTE = const(65535)
 
 _STEP_COST = const(256)
+_DEAREST = const(1073741823)
 _TIE_BITS = const(9)  # below a cost, to settle ties
 _FARTHEST = const(80)  # no stamp reaches further along a joint
 # The height of a stamp, Q7, by squared distance over squared radius, Q7: a peak with soft edges.
@@ -162,7 +163,7 @@ class PoseMap:
         """
         fill(self.digits, 0)
         self.target = NOWHERE
-        self.least = (1 << 30) - 1
+        self.least = _DEAREST
         row = 0
         while row < self.count:
             route = 1 << _STEPS_AT  # even to stay takes a step

@@ -57,7 +57,8 @@ class Traces:
     def update(self, change: int, column: int) -> int:
         """Move each listed weight by its share of the change, then list the active tiles' column.
 
-        A change has 3 fraction bits more than a weight. Returns the sum of the newly listed weights, as stored.
+        A change has 3 fraction bits more than a weight.
+        Returns the sum of the newly listed weights, as stored.
         """
         weights = ptr16(self.weights)
         indices = ptr16(self.indices)

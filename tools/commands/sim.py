@@ -1,16 +1,16 @@
 """learnling sim: learn on a simulated rig."""
 
 import argparse
-from dataclasses import replace
-from functools import partial
+from pathlib import Path
 
 from .. import options
+from ..experiment import Experiment, recipes_of
 from ..recipe import Recipe
-from ..report.files import write_runs
-from ..report.summary import print_json, print_summary
 from ..runtimes import NAMES, runtime_type
+from ..sim.rig import Rig
 from ..sim.run import Run, build_rig, simulate
-from ..sim.sweep import Progress, sweep
+from ..sim.sweep import Progress
+from ..user_files import blaming
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,29 +21,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--runtime", default="cpython", metavar="NAME", help=", ".join(NAMES))
 
 
-def run_seed(
-    recipe: Recipe, arguments: argparse.Namespace, seed: int, progress: Progress | None
-) -> Run:
-    recipe = replace(recipe, seed=seed)
-    rig = build_rig(recipe, dict(arguments.rig), arguments.episodes)
-    return simulate(recipe, rig, arguments.runtime, progress)
-
-
 def run(arguments: argparse.Namespace) -> None:
-    recipe = Recipe.from_arguments(arguments)
-    runtime_type(arguments.runtime)
-    rig = build_rig(recipe, dict(arguments.rig), arguments.episodes)
-    if arguments.out:
-        arguments.out.mkdir(parents=True, exist_ok=True)
-    title = f"{rig.task.name} on {arguments.runtime}"
-    episodes = rig.learning_episodes + rig.evaluation_episodes
-    runs = sweep(title, arguments.seeds, episodes, partial(run_seed, recipe, arguments))
-    if arguments.out:
-        from ..report.curves import plot_curves
+    recipes, settings = recipes_of(arguments), dict(arguments.rig)
+    with blaming(recipes[0].task_file):
+        recipes = [runtime_type(arguments.runtime).fitted(recipe) for recipe in recipes]
+        rig, *_ = [build_rig(recipe, settings, arguments.episodes) for recipe in recipes]
 
-        write_runs(arguments.out, runs)
-        plot_curves(arguments.out / "curve.png", title, {runs[0].agent: runs}, rig.curve)
-    if arguments.json:
-        print_json(runs)
-    else:
-        print_summary(title, runs)
+    def run_once(recipe: Recipe, progress: Progress | None) -> Run:
+        with blaming(recipe.task_file):
+            rig = build_rig(recipe, settings, arguments.episodes)
+            return simulate(recipe, rig, arguments.runtime, progress)
+
+    def picture(recipe: Recipe, folder: Path) -> None:
+        from ..report.animation import animate
+        from ..report.maps import plot_maps
+
+        agent = recipe.build().agent
+        plot_maps(folder / "maps.png", f"{agent.name} on {name}, seed {recipe.seed}", agent)
+        if drawable:
+            with blaming(recipe.task_file):
+                animate(folder / "robot.gif", recipe, settings)
+
+    name, drawable = rig.task.name, type(rig).draw is not Rig.draw
+    episodes = rig.learning_episodes + rig.evaluation_episodes
+    title = f"{name} on {arguments.runtime}"
+    Experiment(title, rig.curve, episodes, run_once, picture).conduct(recipes, arguments)

@@ -121,12 +121,14 @@ class ArmRig(Rig):
         super().finish(episode, ended)
         episode.notes["false_hits"] = int(ended and not self.hit)
 
+    def best_possible(self) -> float:
+        return survey(self.cell, self.cone, self.task.step_limit)[1]
+
     def results(self) -> dict[str, float]:
-        lit_share, best = survey(self.cell, self.cone, self.task.step_limit)
+        lit_share, _ = survey(self.cell, self.cone, self.task.step_limit)
         evaluated = [episode for episode in self.episodes if not episode.learning]
         led_steps = sum(episode.notes["led_steps"] for episode in evaluated)
         return super().results() | {
-            "best_possible": best,
             "lit_share": lit_share,
             "led_steps": led_steps / max(len(evaluated), 1),
             "step_limits": sum(not episode.ended for episode in evaluated),
@@ -142,4 +144,7 @@ class ArmRig(Rig):
             axes.add_patch(Wedge((x, y), REACH_MM, *edges, color="gold", alpha=0.4, linewidth=0))
         axes.plot([0, elbow_x, x], [0, elbow_y, y], "o-", color="C0", linewidth=5, markersize=8)
         axes.plot(*self.cell, "s", color="C3" if self.lit() else "0.3", markersize=10)
+        hits = sum(episode.ended for episode in self.episodes)
+        steps = sum(episode.steps for episode in self.episodes)
+        axes.text(0, -90, f"hits: {hits}    moves: {steps}", ha="center")
         axes.set(xlim=(-260, 260), ylim=(-130, 290))

@@ -29,7 +29,7 @@ def tip(pose: Pose, height: float) -> tuple[float, float]:
 
 
 def swing(pose: Pose, target: Pose, degrees: float, height: float) -> tuple[Pose, float]:
-    """Turn each joint by up to this much towards the target: the new pose, and the body's travel."""
+    """Turn each joint up to this far towards the target: the new pose, and the body's travel."""
     travel = 0.0
     x, y = tip(pose, height)
     while degrees > 0 and pose != target:
@@ -85,11 +85,12 @@ class CrawlerRig(Rig):
         episode.steps += 1
         episode.total = round(self.travel) - round(self.scored)
 
+    def best_possible(self) -> float:
+        return best_speed(self.height) * self.task.step_limit
+
     def results(self) -> dict[str, float]:
-        results = super().results()
-        best = best_speed(self.height) * self.task.step_limit
-        share = results["score"] / best if best > 0 else 0
-        return results | {"best_possible": best, "share_of_best": share}
+        results, best = super().results(), self.best_possible()
+        return results | {"share_of_best": results["score"] / best if best > 0 else 0}
 
     def draw(self, axes: "Axes") -> None:
         from matplotlib.patches import Circle, Rectangle

@@ -21,6 +21,11 @@ class Runtime(ExitStack):
         self.recipe = recipe
         self.rig = rig
 
+    @staticmethod
+    def fitted(recipe: Recipe) -> Recipe:
+        """The recipe as this target runs it. A small chip shrinks `auto`."""
+        return recipe
+
     def __enter__(self) -> Self:
         try:
             self.open()

@@ -22,9 +22,7 @@ class MicroPython(Runtime):
         self.circuit = Circuit(self.rig, wiring)
         self.guest = self.enter_context(start_micropython(GUEST))
         self.callback(self.guest.kill)
-        task = (
-            [str(recipe.task_file), type(twin.task).__name__] if recipe.task_file else [recipe.task]
-        )
+        task = recipe.portable_task()
         saved = checkpoint_of(twin).dump().hex() if recipe.load else ""
         self.call("open", task, recipe.agent, recipe.seed, recipe.settings, wiring, saved)
 
@@ -35,7 +33,7 @@ class MicroPython(Runtime):
         return bytes.fromhex(self.call("checkpoint"))
 
     def send(self, message: object) -> None:
-        print(json.dumps(message), file=self.guest.stdin, flush=True)
+        print(json.dumps(message, ensure_ascii=False), file=self.guest.stdin, flush=True)
 
     def call(self, *request: object) -> Any:
         """Serve the guest's calls on the circuit until it answers the request."""

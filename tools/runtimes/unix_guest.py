@@ -7,7 +7,6 @@ from learnling.assembly import assemble
 from learnling.checkpoint import Checkpoint
 from learnling.errors import Fault
 from learnling.native import TYPE_CHECKING
-from learnling.tasks import task_class
 
 if TYPE_CHECKING:
     from typing import Any
@@ -15,8 +14,10 @@ if TYPE_CHECKING:
     from learnling.task import Wiring
 
     from ..sim.chip import simulated_hardware
+    from ..sim.guest_tasks import task_from
 else:
     from chip import simulated_hardware
+    from guest_tasks import task_from
 
 
 class RemoteCircuit:
@@ -64,12 +65,7 @@ class Guest:
         wiring: "Wiring",
         saved: str,
     ) -> None:
-        if len(task) == 1:
-            task_type = task_class(task[0])
-        else:
-            folder, _, file = task[0].rpartition("/")
-            sys.path.insert(0, folder)
-            task_type = getattr(__import__(file[:-3]), task[1])
+        task_type = task_from(*task)
         self.session = session = assemble(task_type, agent, seed, settings)
         self.weights = Checkpoint(session.agent, session.task.name, session.task.period_ms)
         if saved:

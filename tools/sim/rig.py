@@ -84,12 +84,18 @@ class Rig(Tunable):
     def finish(self, episode: Episode, ended: bool) -> None:
         episode.ended = ended
 
+    def best_possible(self) -> float | None:
+        """The mean return of the best policy, if it is known."""
+        return None
+
     def results(self) -> dict[str, float]:
         """The figures of a whole run."""
         learned = [episode for episode in self.episodes if episode.learning]
         returns = [episode.total for episode in self.episodes if not episode.learning]
+        best = self.best_possible()
         return {
             "score": sum(returns) / max(len(returns), 1),
+            **({} if best is None else {"best_possible": best}),
             "learning_steps": sum(episode.steps for episode in learned),
             "learning_seconds": sum(episode.seconds for episode in learned),
         }

@@ -1,4 +1,4 @@
-"""For robots that step their servos without end: learn what each move pays, and plan the best cycle.
+"""For robots that step their servos without end: learn what each move pays, then plan a cycle.
 
 It knows where a move leads, so a single try of a move teaches it nearly all about that move.
 """

@@ -121,7 +121,7 @@ class Pointer(Agent):
         self.observe(observation)
         switch = self.actions.switched(self.action)
         if self.learning:
-            stored = clamp(reward + ZERO, 0, _UNKNOWN - 1)
+            stored = clamp(reward, -ZERO, _UNKNOWN - 1 - ZERO) + ZERO
             usual = self.weights[_USUAL + switch]
             self.weights[_USUAL + switch] = stored if usual == _UNKNOWN else (usual + stored) >> 1
         if switch == self.weights[_ARMED]:

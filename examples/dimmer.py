@@ -1,0 +1,31 @@
+"""Hold a room's light steady by turning a blind, while clouds come and go."""
+
+from learnling import Analog, Box, Discrete, Servo, Task
+from learnling.fixed import clamp
+
+BLIND = 0
+LIGHT = 1
+
+
+class Dimmer(Task):
+    name = "dimmer"
+    parts = (Servo("blind", 0, 90), Analog("light"))
+    observations = Box((-400,), (400,))
+    actions = Discrete(3)  # close a little, stay, open a little
+    period_ms = 50
+    step_limit = 100
+    continuing = True
+
+    def reset(self) -> None:
+        self.drive[BLIND] = 45
+        self.measure()
+
+    def step(self, action: int) -> int:
+        self.drive[BLIND] = clamp(self.drive[BLIND] + 3 * (action - 1), 0, 90)
+        return -(abs(self.measure()) // 16)
+
+    def measure(self) -> int:
+        self.tick()
+        error = self.sense[LIGHT] - 400
+        self.observation[0] = error
+        return error

@@ -1,0 +1,101 @@
+"""A user's own task file: `learnling check`, `learnling sim`, and what goes wrong."""
+
+import shutil
+
+import pytest
+
+from support.commands import ROOT, learnling, learnling_json, refusal
+
+EXAMPLE = ROOT / "examples" / "dimmer.py"
+
+
+@pytest.fixture
+def edited(tmp_path):
+    def edit(old, new, rig=True):
+        source = EXAMPLE.read_text()
+        assert old in source
+        if rig:
+            shutil.copy(EXAMPLE.with_name("dimmer_rig.py"), tmp_path / "mine_rig.py")
+        (tmp_path / "mine.py").write_text(source.replace(old, new), encoding="utf-8")
+        return tmp_path / "mine.py"
+
+    return edit
+
+
+@pytest.mark.tier("micropython")
+def test_a_task_file_learns_alike_on_cpython_and_micropython():
+    here = learnling_json("sim", EXAMPLE)
+    assert here == learnling_json("sim", EXAMPLE, "--runtime", "micropython")
+    (untrained,) = learnling_json("sim", EXAMPLE, "--episodes", 0)["runs"]
+    assert here["runs"][0]["score"] > untrained["score"] / 3
+
+
+@pytest.mark.tier("micropython")
+def test_a_file_saved_on_windows_works(tmp_path, edited):
+    path = edited("Dimmer", "Dimmer")
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    words = ("--episodes", 2, "--runtime", "micropython")
+    assert learnling_json("sim", path, *words) == learnling_json("sim", EXAMPLE, *words)
+    assert learnling("check", path)[0] == 0
+
+
+@pytest.mark.tier("micropython")
+@pytest.mark.parametrize(
+    "task", ["arm", "beam", "crawler", EXAMPLE, EXAMPLE.with_name("cartpole.py")]
+)
+def test_the_projects_own_tasks_have_no_mistakes(task):
+    status, out, _ = learnling("check", task)
+    assert status == 0, out
+    assert "keeps to the integer subset" in out
+
+
+@pytest.mark.tier("micropython")
+@pytest.mark.parametrize("rig", [True, False])
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("= error", "= error + 2000", "observation out of range: input 0"),
+        ("// 16", "* 50", "reward too large"),
+        ("self.tick()", "self.wait(900)", "step too slow: it waits 900 ms"),
+        ("self.tick()", "self.tick()\n        for _ in range(6000): pass", "lines take about"),
+        ("-(abs(self.measure()) // 16)", "int(abs(self.measure()) / 16)", "allocates"),
+        ("// 16", "/ 16", "step must return a whole number"),
+        ("self.tick()", "pass", "step takes no time"),
+        ("0, 90)\n        return", "0, 400) + 200\n        return", "drive out of range: blind"),
+    ],
+)
+def test_check_names_the_usual_mistakes(edited, monkeypatch, rig, old, new, expected):
+    monkeypatch.setattr("learnling_tools.check.trial.STEPS", 30)
+    status, out, _ = learnling("check", edited(old, new, rig))
+    assert status != 0
+    assert expected in out
+
+
+def test_check_gives_up_on_an_endless_step(edited):
+    path = edited(
+        "        return -", "        while action > -9:\n            pass\n        return -"
+    )
+    assert "still running" in refusal("check", path)
+
+
+@pytest.mark.parametrize("command", ["sim", "check"])
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("from learnling import", "from learnlnig import", "mine.py:3: ModuleNotFoundError"),
+        ("(Task):", "(Task)", "mine.py:10: expected ':'"),
+        ("(Task):", ":", "must define one subclass of Task"),
+        ('name = "dimmer"', "", "give the task a name"),
+        ("observations =", "observation =", "declare the observations"),
+        ('Analog("light")', 'Analog("blind")', "each part needs its own name"),
+        ("def step", "def stpe", "needs a step method"),
+        ("period_ms = 50", "period_ms = 0.05", "period_ms must be a whole number"),
+        ("// 16", "// 0", "ZeroDivisionError"),
+    ],
+)
+def test_a_broken_file_gets_one_line(edited, command, old, new, expected):
+    assert expected in refusal(command, edited(old, new))
+
+
+def test_sim_asks_for_a_model(edited):
+    assert "mine_rig.py" in refusal("sim", edited("Dimmer", "Dimmer", rig=False))

@@ -1,0 +1,93 @@
+"""`learnling sim` as a user meets it."""
+
+import csv
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from support.commands import learnling, learnling_json, refusal
+
+
+def test_the_summary_sets_the_score_beside_the_best_possible():
+    status, out, err = learnling("sim", "arm")
+    assert (status, err) == (0, "")
+    score, best = (line.split() for line in out.splitlines()[1:3])
+    assert score[0] == "score"
+    assert best == ["best", "possible", "49.03"]
+
+
+def test_json_has_a_run_for_each_seed():
+    runs = learnling_json("sim", "arm", "--seeds", "4-5", "--episodes", 3)["runs"]
+    assert [run["seed"] for run in runs] == [4, 5]
+    assert [episode["phase"] for episode in runs[0]["episodes"]] == ["learn"] * 3 + ["eval"] * 50
+    assert runs[0]["weights_crc"] != runs[1]["weights_crc"]
+    assert runs[1:] == learnling_json("sim", "arm", "--seeds", 5, "--episodes", 3)["runs"]
+
+
+def test_a_terminal_gets_a_progress_bar():
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "learnling_tools", "sim", "crawler"]
+    environment = os.environ | {"TERM": "xterm"}
+    subprocess.run(command, stderr=terminal, stdout=subprocess.DEVNULL, env=environment, check=True)
+    assert "━" in os.read(screen, 1 << 16).decode(errors="replace")
+
+
+def test_out_leaves_episodes_pictures_and_a_checkpoint_that_loads(tmp_path):
+    out = tmp_path / "new" / "folder"
+    runs = learnling_json("sim", "arm", "--seeds", "0-1", "--out", out)["runs"]
+    with (out / "episodes.csv").open() as file:
+        returns = [int(row["return"]) for row in csv.DictReader(file)]
+    assert returns == [episode["return"] for run in runs for episode in run["episodes"]]
+    for picture in ("curve.png", "maps.png", "robot.gif"):
+        assert len(Image.open(out / picture).convert("RGB").getcolors(1 << 20)) > 5
+    assert Image.open(out / "robot.gif").n_frames > 20
+    (again,) = learnling_json("sim", "arm", "--episodes", 0, "--load", out / "seed-1.ckpt")["runs"]
+    assert again["weights_crc"] == runs[1]["weights_crc"]
+    assert again["score"] > 47
+
+
+def test_several_agents_are_compared_in_one_curve(tmp_path, monkeypatch):
+    monkeypatch.setattr("learnling_tools.report.animation.FRAMES", 2)
+    agents = ["gait", "sarsa", "general"]
+    runs = learnling_json("sim", "crawler", "--agent", ",".join(agents), "--out", tmp_path)["runs"]
+    assert [run["agent"] for run in runs] == agents
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted([*agents, "curve.png"])
+    assert all((tmp_path / agent / "seed-0.ckpt").exists() for agent in agents)
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("smi arm", "Did you mean 'sim'?"),
+        ("sim amr", "Did you mean 'arm'?"),
+        ("sim arm --agent sarza", "Did you mean 'sarsa'?"),
+        ("sim arm --runtime micropyton", "Did you mean 'micropython'?"),
+        ("sim arm --agent sarsa --set alhpa=0.1", "Did you mean 'alpha'?"),
+        ("sim arm --rig cellx=3", "Did you mean 'cell_x'?"),
+        ("sim arm --agent sarsa --set alpha=7", "alpha must be from 0.0 to 2.0"),
+        ("sim arm --agent sarsa --set alpha=nan", "alpha must be from"),
+        ("sim arm --agent sarsa --set alpha=inf", "alpha must be from"),
+        ("sim arm --agent sarsa --set alpha", "NAME=NUMBER"),
+        ("sim arm --agent sarsa --set budget=100", "budget of 100 bytes is too small"),
+        ("sim arm --agent ssr", "ssr needs"),
+        ("sim beam --agent paper", "paper needs"),
+        ("sim arm --seeds 5-2", "N-M"),
+        ("sim arm --seeds 0-999999", "at most"),
+        ("sim arm --episodes -1", "whole number"),
+        ("sim arm --load nowhere.ckpt", "nowhere.ckpt: No such file"),
+        ("sim nowhere.py", "nowhere.py: No such file"),
+        ("sim arm --rig ambient=0.95 --seeds 0-1", "too bright"),
+        ("sim", "TASK"),
+    ],
+)
+def test_bad_input_gets_one_clear_line(words, expected):
+    assert expected in refusal(*words.split())
+
+
+def test_a_missing_micropython_comes_with_its_install_line(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert "conda-forge" in refusal("sim", "arm", "--runtime", "micropython")

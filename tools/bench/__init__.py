@@ -1,0 +1,1 @@
+"""What `learnling bench` measures."""

@@ -1,0 +1,1 @@
+"""Finding the usual mistakes in a task file."""

@@ -1,0 +1,152 @@
+"""Run a task with random actions, and note what it does wrong."""
+
+import inspect
+import random
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+from learnling.buffers import table
+from learnling.errors import Fault
+from learnling.parts import FULL_SPEED, Motor, Servo
+from learnling.spaces import Box
+from learnling.task import Task
+
+from ..sim.chip import simulated_hardware
+from ..sim.circuit import Circuit, plain_wiring
+from ..sim.rig import Episode, Rig
+
+STEPS = 1000
+LARGEST_REWARD = 1000  # the range that every agent's values cover
+LINE_US = 6  # a line of bytecode, on the emulated Pico
+MOST_LINES = 2_000_000  # in one step, before it counts as endless
+STRAY_SHARE = 0.1  # agents take an input past its bound as the edge, so a few do no harm
+
+
+class Trial:
+    """`mistakes` holds the first of each kind. `calls` and `readings` can repeat the trial."""
+
+    def __init__(self, task: Task, rig: Rig) -> None:
+        self.task = task
+        self.rig = rig
+        self.random = random.Random(0)
+        self.mistakes: dict[str, str] = {}
+        self.calls: list[list[int] | None] = []  # an action's values, or None for a reset
+        self.readings: list[list[int]] = []
+        self.strays: dict[int, list[int]] = {}
+        self.lines = 0
+        wiring = plain_wiring(task)
+        self.circuit = Circuit(rig, wiring)
+        self.hardware = simulated_hardware(task, wiring, self.circuit)
+        read = self.hardware.read
+
+        def read_and_note() -> None:
+            read()
+            self.readings.append(list(task.sense))
+            self.inspect_drive()
+
+        self.hardware.read = read_and_note  # type: ignore[method-assign]
+
+    def run(self) -> None:
+        task = self.task
+        with self.hardware:
+            task.calibrate()
+            for step in range(STEPS):
+                if step == 0 or task.ended or (step % task.step_limit == 0 and not task.continuing):
+                    self.reset()
+                self.step()
+        box = task.observations
+        for axis, values in self.strays.items():
+            if len(values) > STRAY_SHARE * STEPS:
+                self.mistakes[f"input {axis}"] = (
+                    f"observation out of range: input {axis} was outside {box.low[axis]} to "
+                    f"{box.high[axis]} in {len(values) / STEPS:.0%} of steps, as far as "
+                    f"{max(values, key=abs)}. Widen the Box."
+                )
+
+    def reset(self) -> None:
+        episode = Episode(True, self.task.step_limit)
+        self.rig.episodes.append(episode)
+        self.rig.prepare(episode)
+        self.calls.append(None)
+        self.task.ended = False
+        self.task.reset()
+        self.rig.begin(episode)
+
+    def step(self) -> None:
+        task = self.task
+        values = self.random_action()
+        self.calls.append(values)
+        began = self.circuit.microseconds
+        with self.counting_lines():
+            reward = task.step(values[0] if len(values) == 1 else table("h", values))
+        self.inspect_reward(reward)
+        self.inspect_time(self.circuit.microseconds - began)
+        box = task.observations
+        for axis, value in enumerate(task.observation):
+            if not box.low[axis] <= value <= box.high[axis]:
+                self.strays.setdefault(axis, []).append(value)
+
+    def random_action(self) -> list[int]:
+        actions = self.task.actions
+        if isinstance(actions, Box):
+            return list(map(self.random.randint, actions.low, actions.high))
+        return [self.random.randrange(actions.count)]
+
+    @contextmanager
+    def counting_lines(self) -> Iterator[None]:
+        """Lines are counted, not timed, so that the verdict is the same on every computer."""
+        file = inspect.getfile(type(self.task))
+        self.lines = 0
+
+        def trace(frame: FrameType, event: str, _: Any) -> Any:
+            self.lines += event == "line"
+            if self.lines > MOST_LINES:
+                raise Fault(f"step too slow: it was still running after {MOST_LINES:,} lines")
+            return trace if frame.f_code.co_filename == file else None
+
+        previous = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            yield
+        finally:
+            sys.settrace(previous)
+
+    def inspect_reward(self, reward: object) -> None:
+        if not isinstance(reward, int):
+            self.mistakes.setdefault("reward", f"step must return a whole number, not {reward!r}.")
+        elif abs(reward) > LARGEST_REWARD:
+            advice = f"Divide it, to stay within {LARGEST_REWARD} either way."
+            self.mistakes.setdefault("reward", f"reward too large: {reward}. {advice}")
+
+    def inspect_time(self, slept_us: int) -> None:
+        period = self.task.period_ms
+        working_ms = self.lines * LINE_US // 1000
+        if working_ms > period // 2:
+            self.mistakes.setdefault(
+                "work",
+                f"step too slow: its {self.lines:,} lines take about {working_ms} ms on a Pico, "
+                f"and period_ms is {period}. Do less, or raise period_ms.",
+            )
+        if slept_us > 1000 * period and not self.task.ended:
+            self.mistakes.setdefault(
+                "sleep",
+                f"step too slow: it waits {slept_us // 1000} ms, and period_ms is {period}.",
+            )
+        if not slept_us:
+            advice = "Call self.wait or self.tick, or no pin ever changes."
+            self.mistakes.setdefault("idle", f"step takes no time. {advice}")
+
+    def inspect_drive(self) -> None:
+        for part, value in zip(self.task.parts, self.task.drive, strict=True):
+            if isinstance(part, Servo | Motor):
+                ends = (
+                    (part.low, part.high) if isinstance(part, Servo) else (-FULL_SPEED, FULL_SPEED)
+                )
+                if self.calls and not ends[0] <= value <= ends[1]:
+                    message = (
+                        f"drive out of range: {part.name} got {value}, not {ends[0]} to {ends[1]}."
+                    )
+                    self.mistakes.setdefault(part.name, message)

@@ -1,0 +1,46 @@
+"""learnling check: look for the usual mistakes in a task file."""
+
+import argparse
+import shutil
+
+from learnling.errors import Refusal
+
+from .. import options
+from ..check.allocation import allocation_mistake
+from ..check.trial import STEPS, Trial
+from ..check.wandering import WanderingRig
+from ..recipe import Recipe
+from ..rigs import rig_type
+from ..toolchains import INSTALL_LINES
+from ..translate import check_subset
+from ..user_files import blaming, rig_file
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_task(parser)
+    options.add_assignments(parser, "--set", "a setting of the agent or the task")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    recipe = Recipe(arguments.task, settings=dict(arguments.set))
+    modelled = recipe.task_file is None or rig_file(recipe.task_file).exists()
+    with blaming(recipe.task_file):
+        task = recipe.build().task
+        trial = Trial(task, (rig_type(recipe) if modelled else WanderingRig)(task, 0))
+        trial.run()
+    print(f"Ran {STEPS} random steps on {'its rig' if modelled else 'made-up readings'}.")
+    mistakes = list(trial.mistakes.values())
+    if not shutil.which("micropython"):
+        print(f"Allocation was not checked. That needs: {INSTALL_LINES['micropython']}")
+    elif mistake := allocation_mistake(recipe, trial):
+        mistakes.append(mistake)
+    try:
+        check_subset(recipe.build())
+        print("It keeps to the integer subset, so it can be built for the AVR too.")
+    except Refusal as reason:
+        print(f"It cannot be built for the AVR: {reason}")
+    for mistake in mistakes:
+        print(f"{recipe.task}: {mistake}")
+    if mistakes:
+        raise Refusal(f"found {len(mistakes)} mistake{'s' * (len(mistakes) > 1)}")
+    print("No mistakes found.")

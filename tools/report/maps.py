@@ -1,0 +1,77 @@
+"""Maps of an agent's policy and value over its first two inputs."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from learnling.agent import Agent
+from learnling.agents.gait import Gait
+from learnling.buffers import table
+from learnling.spaces import Discrete, ServoSteps
+
+from .values import value_of
+
+POINTS = 32  # along each input
+
+Grid = NDArray[np.int64]
+
+
+def grid_points(agent: Agent, axis: int) -> Grid:
+    box = agent.observations
+    if axis >= box.size:
+        return np.zeros(1, dtype=int)
+    low, high = box.low[axis], box.high[axis]
+    if isinstance(agent, Gait) and axis < len(agent.notches):  # it knows only these angles
+        return np.append(np.arange(low, high, agent.actions.step), high)
+    return np.unique(np.linspace(low, high, POINTS).round().astype(int))
+
+
+def survey(agent: Agent, across: Grid, down: Grid) -> tuple[Grid, NDArray[np.float64]]:
+    """The action and the value at each point, with any other inputs at mid-range."""
+    box = agent.observations
+    middle = [(low + high) // 2 for low, high in zip(box.low, box.high, strict=True)]
+    actions = np.zeros((len(down), len(across)), dtype=int)
+    values = np.zeros(actions.shape)
+    agent.learning = False
+    for row, column in np.ndindex(actions.shape):
+        point = [int(across[column]), int(down[row]), *middle[2:]]
+        action = agent.start(table("h", point[: box.size]))
+        actions[row, column] = action if isinstance(action, int) else action[0]
+        values[row, column] = value_of(agent, action)
+    return actions, values
+
+
+def draw_moves(axes: Axes, space: ServoSteps, across: Grid, down: Grid, actions: Grid) -> None:
+    """Arrows for the first two joints, red where the switch goes on."""
+    every = slice(None, None, 1 + len(across) // 20)
+    actions = actions[every, every]
+    digits = np.reshape(space.digits, (space.count, -1)).astype(int)
+    turns = np.pad(digits - 1, ((0, 0), (0, 1)))[actions]
+    colours = np.where(actions >= space.moves, "C3", "0.35").ravel().tolist()
+    axes.quiver(
+        across[every], down[every], turns[..., 0], turns[..., 1], color=colours, pivot="mid"
+    )
+    axes.set_title("policy" + (" (red: switch on)" if space.switch else ""))
+
+
+def plot_maps(path: Path, title: str, agent: Agent) -> None:
+    across, down = grid_points(agent, 0), grid_points(agent, 1)
+    actions, values = survey(agent, across, down)
+    figure = Figure(figsize=(10, 4.4), layout="constrained")
+    policy, value = figure.subplots(1, 2, sharex=True, sharey=True)
+    if isinstance(agent.actions, ServoSteps):
+        draw_moves(policy, agent.actions, across, down, actions)
+    else:
+        mesh = policy.pcolormesh(across, down, actions, cmap="coolwarm")
+        ticks = np.unique(actions) if isinstance(agent.actions, Discrete) else None
+        figure.colorbar(mesh, label="action", ticks=ticks)
+        policy.set_title("policy")
+    scale = figure.colorbar(value.pcolormesh(across, down, values))
+    scale.set_ticks([values.min(), values.max()], labels=["worst", "best"])
+    value.set(title="value", xlabel="input 0")
+    policy.set(xlabel="input 0", ylabel="input 1")
+    figure.suptitle(title, parse_math=False)
+    figure.savefig(path, dpi=100)
