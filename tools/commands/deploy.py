@@ -92,6 +92,8 @@ def describe(report: dict[str, Any], arguments: argparse.Namespace) -> str:
             for old, new in report["set_aside"].items()
         ),
     ]
+    if MAIN in report["removed"]:
+        lines.append("Learning no longer starts at power-up. For that, deploy with --start.")
     if arguments.load:
         lines.append(f"The next Robot() starts from the weights of {arguments.load}.")
     if arguments.start:

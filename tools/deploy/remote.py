@@ -1,5 +1,6 @@
 """A board at the end of a serial port, reached through mpremote."""
 
+import ast
 import errno
 import io
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from .install import STAGING
 from .port import cannot_open
 
 PATIENCE_SECONDS = 10
+FLASH_SECONDS = 120  # one call can rename or remove a hundred files
 NO_ANSWER = (
     "no MicroPython answers there. Close any other program that has the port open, press the "
     "board's reset, or install the firmware from micropython.org/download"
@@ -38,7 +40,11 @@ class Remote:
             source = Path(shelf.__file__).read_text(encoding="utf-8")
             self.transport.exec(f"{source}\n_shelf = Shelf('/', {STAGING!r})")
             self.has_shelf = True
-        return self.transport.eval(f"_shelf.{method}(*{arguments!r})")
+        call = f"print(repr(_shelf.{method}(*{arguments!r})))"
+        output, error = self.transport.exec_raw(call, timeout=FLASH_SECONDS)
+        if error:
+            raise TransportExecError(output, error.decode())
+        return ast.literal_eval(output.decode())
 
     def restart(self) -> None:
         """Drop the old modules from memory. A soft reset at the raw REPL does not run main.py."""
