@@ -1,13 +1,5 @@
 """Every agent, with a built-in task that it serves."""
 
-PAIRINGS = [
-    ("arm", "paper"),
-    ("arm", "pointer"),
-    ("arm", "sarsa"),
-    ("beam", "balancer"),
-    ("beam", "general"),
-    ("beam", "reinforce"),
-    ("beam", "srv"),
-    ("beam", "ssr"),
-    ("crawler", "gait"),
-]
+from learnling_tools.bench.subjects import every_pairing
+
+PAIRINGS = [(recipe.task, recipe.agent) for recipe in every_pairing()]

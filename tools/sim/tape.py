@@ -5,6 +5,7 @@ from typing import Any
 from learnling.agent import Agent
 from learnling.buffers import shorts
 from learnling.native import Buffer
+from learnling.spaces import Box, Discrete, ServoSteps
 
 from ..recipe import Recipe
 from ..runtimes.cpython import CPython
@@ -61,3 +62,23 @@ def record(recipe: Recipe, steps: int) -> Recorder:
             runtime.episode(True, episode.step_limit)
             steps -= session.steps
     return recorder
+
+
+def building_source(agent: Agent, seed: int) -> str:
+    """Source that defines `make()`, which builds such an agent afresh in another interpreter."""
+    kind = type(agent)
+    settings = {each.name: agent.get(each.name) for each in kind.PARAMETERS}
+    spaces = f"{_source_for(agent.observations)}, {_source_for(agent.actions)}"
+    return (
+        "from learnling.spaces import Box, Discrete, ServoSteps\n"
+        f"from {kind.__module__} import {kind.__name__}\n"
+        f"make = lambda: {kind.__name__}({spaces}, {seed}, **{settings})"
+    )
+
+
+def _source_for(space: Box | Discrete) -> str:
+    if isinstance(space, ServoSteps):
+        return f"ServoSteps({_source_for(space.joints)}, {space.step}, {space.switch})"
+    if isinstance(space, Box):
+        return f"Box({space.low}, {space.high})"
+    return f"Discrete({space.count})"
