@@ -7,7 +7,9 @@ import pytest
 import learnling.startup
 from learnling import Refusal, Robot
 from learnling_tools.recipe import Recipe, checkpoint_of
+from support.commands import on_micropython
 from support.robots import outputs_are_off, power_up
+from support.unix_board import BOOT, MAKE_ROBOT
 
 SAVES = Path("learnling_saves")
 
@@ -45,6 +47,39 @@ def test_weights_and_settings_survive_a_power_cycle_unasked(wake):
     assert woken.agent.weights == robot.agent.weights
     assert len(set(woken.agent.weights)) > 1
     assert (woken.get("alpha"), woken.agent.epsilon) == (0.35, 0)
+
+
+def test_no_watchdog_is_armed(wake):
+    """MicroPython cannot disarm one, so it would reset the board at the prompt."""
+    robot = wake()
+    robot.chip.WDT = lambda *_, **__: pytest.fail("armed")
+    robot.learn(1, 3)
+
+
+@pytest.mark.tier("micropython")
+def test_every_call_works_on_micropython_and_leaves_no_help_in_memory(tmp_path):
+    script = f"""{BOOT}
+import os, learnling.robot
+os.chdir({str(tmp_path)!r})
+learnling.robot.time = sys.modules["machine"]
+{MAKE_ROBOT}
+robot.help()
+robot.selftest()
+robot.set(alpha=0.125)
+robot.learn(3)
+robot.policy()
+robot.save("a.ckpt")
+robot.forget()
+robot.load("a.ckpt")
+robot.evaluate(1)
+print([name for name in sys.modules if name[10:] in ("manual", "selftest", "policy")])
+{MAKE_ROBOT}
+robot.list()
+print(robot.runner.store.checkpoint.dump() == open("a.ckpt", "rb").read())
+"""
+    out = on_micropython(tmp_path, script)
+    for words in ("led raises cell", "Passed", "155 |", "4 eval", "\n[]\n", "0.125", "\nTrue"):
+        assert words in out
 
 
 def test_a_long_run_is_saved_between_episodes_with_the_motor_off(wake):

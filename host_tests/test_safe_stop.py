@@ -195,6 +195,21 @@ def test_a_sensor_that_stays_invalid_stops_the_robot(task, sensor, level, monkey
     assert_fit(robot, monkeypatch)
 
 
+def test_any_task_is_stopped_when_all_that_it_has_is_guesses(monkeypatch):
+    robot = robot_for(monkeypatch, "crawler")
+    step, steps = robot.task.step, count(1)
+
+    def guessing(action):
+        robot.task.doubtful = next(steps) not in (49, 98)
+        return step(action)
+
+    robot.task.step = guessing
+    with pytest.raises(Fault, match="wild readings"):
+        robot.learn()
+    assert next(steps) == 149
+    assert outputs_are_off(robot)
+
+
 @pytest.mark.parametrize("activity", ["selftest", "learn"])
 def test_the_motor_is_not_held_against_its_stop(activity, monkeypatch):
     robot = power_up(monkeypatch, "beam", "reinforce")

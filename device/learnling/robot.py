@@ -152,9 +152,10 @@ class Robot:
                     break
                 except KeyboardInterrupt:
                     pass
-            if isinstance(error, KeyboardInterrupt):
-                print("\nPaused, with outputs off. learn() goes on from here.")
-            raise
+            if not isinstance(error, KeyboardInterrupt):
+                raise
+        # A new one, because the old one's traceback would fill the screen.
+        raise KeyboardInterrupt("Paused, with outputs off. learn() goes on from here.")
 
     def _mend(self) -> None:
         """Undo what a break at any point can have left half done."""

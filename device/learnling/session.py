@@ -2,6 +2,7 @@
 
 from learnling.agent import Agent
 from learnling.buffers import shorts
+from learnling.errors import Fault
 from learnling.fixed import clamp
 from learnling.native import TYPE_CHECKING, const
 from learnling.spaces import Box
@@ -18,6 +19,7 @@ CHOSEN = const(4)  # the agent has finished
 OVER = const(5)  # with 1 for a true end, 0 for the step limit
 
 _LARGEST_REWARD = const(32767)
+_MOST_GUESSES = const(50)  # doubtful steps in a row
 _LARGEST_TOTAL = const(1000000000)
 
 
@@ -32,6 +34,7 @@ class Session:
         self.frozen = False  # the weights are being copied out, so they must not change
         several = isinstance(task.actions, Box) and task.actions.size > 1
         self.action: Action = shorts(0) if several else 0
+        self.guesses = 0
         self.episodes = 0
         self.steps = 0
         self.total = 0
@@ -40,6 +43,7 @@ class Session:
         """Note that the robot has stopped, so the next episode starts a new run."""
         self.calibrated = False
         self.underway = False
+        self.guesses = 0
 
     def begin(self, learning: bool) -> None:
         task = self.task
@@ -68,6 +72,9 @@ class Session:
         agent = self.agent
         task.doubtful = False
         reward = clamp(task.step(self.action), -_LARGEST_REWARD, _LARGEST_REWARD)
+        self.guesses = min(self.guesses + 1, _MOST_GUESSES) if task.doubtful else 0
+        if self.guesses == _MOST_GUESSES:
+            raise Fault("a sensor keeps giving wild readings: check its wires")
         # After a frozen spell the agent's traces are stale, so it learns nothing from this step.
         thawed = self.learning and not self.frozen and not agent.learning
         if self.frozen:

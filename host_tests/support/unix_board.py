@@ -27,6 +27,9 @@ class Circuit:
         if pin == 2:
             self.led = high
 
+    def advance(self, microseconds):
+        return ()
+
     def analog(self, pin):
         return 600 if self.led else 200
 

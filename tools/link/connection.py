@@ -14,9 +14,10 @@ from ..deploy.port import cannot_open, find_port
 from .link import Link, printable
 
 BAUD = 115200
-GREETINGS = 6  # enough to outlast an Arduino's bootloader
+GREETINGS = 10  # enough to outlast an Arduino's bootloader
 GREETING_SECONDS = 1.0
 ANSWER_SECONDS = 45.0  # a command may have to wait for the task's reset
+START_SECONDS = 180.0  # a board may have to compile the package, and an emulator is slower still
 NUDGE_SECONDS = 2.0  # a board whose write has stalled stays silent until it hears something
 
 CTRL_B = b"\x02"  # leaves the raw REPL
@@ -103,6 +104,7 @@ class Connection(Link):
     def catch_up(self) -> list[str]:
         """Skip the answers to earlier probes. Returns what else was heard."""
         self.terminal.write(b"status\r")
+        self.terminal.allow(START_SECONDS)
         heard: list[str] = []
         try:
             while raw := self.terminal.next_line():
