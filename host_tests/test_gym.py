@@ -74,7 +74,13 @@ def test_a_checkpoint_repeats_the_evaluation(tmp_path, agent):
     assert loaded["score"] != one_run(*words, "--episodes", 0)["score"]
     with (tmp_path / "episodes.csv").open(newline="") as file:
         assert len(list(csv.DictReader(file))) == 160
-    assert (tmp_path / "curve.png").stat().st_size
+    assert {path.name for path in tmp_path.glob("*.png")} == {"curve.png", "maps.png"}
+
+
+def test_two_agents_are_compared(tmp_path):
+    words = (ours("Line"), "--agent", "general,sarsa", "--episodes", 20, "--out", tmp_path)
+    assert [run["agent"] for run in learnling_json("gym", *words)["runs"]] == ["general", "sarsa"]
+    assert (tmp_path / "sarsa" / "seed-0.ckpt").exists()
 
 
 def test_another_environments_checkpoint_is_refused(tmp_path):

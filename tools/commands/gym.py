@@ -24,13 +24,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if not importlib.util.find_spec("gymnasium"):
         raise Refusal("this command needs Gymnasium: pip install gymnasium")
-    from ..gym.training import EVALUATION_EPISODES, LEARNING_EPISODES, prepared, train
+    from ..gym.training import EVALUATION_EPISODES, LEARNING_EPISODES, learner_of, train
 
     recipes = recipes_of(arguments)
-    episodes = LEARNING_EPISODES if arguments.episodes is None else arguments.episodes
     for recipe in recipes:
-        with prepared(recipe):
-            pass  # bad input is refused before any work
+        learner_of(recipe)  # bad input is refused before any work
+    episodes = LEARNING_EPISODES if arguments.episodes is None else arguments.episodes
 
     def run_once(recipe: Recipe, progress: Progress | None) -> Run:
         return train(recipe, episodes, progress)
@@ -38,9 +37,9 @@ def run(arguments: argparse.Namespace) -> None:
     def picture(recipe: Recipe, folder: Path) -> None:
         from ..report.maps import plot_maps
 
-        with prepared(recipe) as (_, learner):
-            title = f"{learner.agent.name} on {recipe.task}, seed {recipe.seed}"
-            plot_maps(folder / "maps.png", title, learner.agent)
+        agent = learner_of(recipe).agent
+        title = f"{agent.name} on {recipe.task}, seed {recipe.seed}, in the agent's units"
+        plot_maps(folder / "maps.png", title, agent)
 
     total = episodes + EVALUATION_EPISODES
     Experiment(arguments.task, "return", total, run_once, picture).conduct(recipes, arguments)

@@ -33,6 +33,11 @@ def prepared(recipe: Recipe) -> Iterator[tuple[Playground, Learner]]:
         yield Playground(environment, step_limit), learner
 
 
+def learner_of(recipe: Recipe) -> Learner:
+    with prepared(recipe) as (_, learner):
+        return learner
+
+
 def fit_scales(playground: Playground, learner: Learner, episodes: int, seed: int) -> int:
     """Act at random for at most this many episodes, and return the steps spent."""
     random = np.random.default_rng(seed)

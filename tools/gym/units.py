@@ -17,10 +17,11 @@ from .environment import Environment
 END = 2047  # the agent's observations and continuous actions run from -END to END
 REWARD_COUNTS = 100  # in a typical reward
 LARGEST_REWARD = 1 << 22
-# Half of the agent's range covers this many standard deviations either side of the centre.
-# An input that has bounds is likely to use them, so it is squeezed less.
+# An arctangent's width, in standard deviations of the probe. An input is likely to use bounds
+# that are near, so it is squeezed less; bounds further apart than LOOSE_SPAN say little.
 UNBOUNDED_WIDTH = 0.85
-BOUNDED_WIDTH = 2.4
+BOUNDED_WIDTH = 2.55
+LOOSE_SPAN = 16
 LARGEST_BOUND = 1e30  # environments write the largest float for "no bound"
 
 Floats = NDArray[np.float64]
@@ -42,12 +43,11 @@ class Scales:
 
     def __init__(self, environment: Environment) -> None:
         self.low, self.high = bounds_of(environment.observation_space)
-        self.bounded = np.isfinite(self.low) & np.isfinite(self.high)
         self.space = agent_box(self.low.size)
         # All that a checkpoint must keep. The unit of reward is 0 until a reward has been seen.
         self.stored = np.zeros(2 * self.low.size + 1, "<f8")
         self.centre, self.width = np.split(self.stored[:-1], 2)
-        low, high = np.where(self.bounded, (self.low, self.high), [[-1], [1]])
+        low, high = np.where(np.isfinite(self.high - self.low), (self.low, self.high), [[-1], [1]])
         self.centre[:] = np.clip((low + high) / 2, self.low, self.high)
         self.width[:] = np.where(high > low, high - low, 1)
         self.restore()
@@ -56,9 +56,10 @@ class Scales:
         """An input that never moved keeps its scale."""
         seen = np.ma.masked_invalid(observations)
         moved = np.ma.filled(seen.max(axis=0) > seen.min(axis=0), False)
-        widths = seen.std(axis=0) * np.where(self.bounded, BOUNDED_WIDTH, UNBOUNDED_WIDTH)
+        spread = np.asarray(seen.std(axis=0))[moved]
+        tight = 1 / (1 + ((self.high - self.low)[moved] / spread / LOOSE_SPAN) ** 2)
         self.centre[moved] = seen.mean(axis=0)[moved]
-        self.width[moved] = widths[moved]
+        self.width[moved] = spread * np.interp(tight, (0, 1), (UNBOUNDED_WIDTH, BOUNDED_WIDTH))
         if sizes := [abs(reward) for reward in rewards if reward]:
             self.stored[-1] = np.median(sizes)
         self.restore()

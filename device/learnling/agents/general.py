@@ -41,7 +41,7 @@ _WINDOW = const(2000)  # steps of the running mean
 _FIRST_HORIZON = const(16)  # steps
 _HORIZON_BITS = const(8)  # it grows by a step for every 2 ** this many that are seen
 _GAIN_HOPE = const(26214)  # Q15: the part of a positive reward that is expected to recur
-_GAP = const(9830)  # Q15: by how much a worse action's shortfall is widened
+_GAP = const(13107)  # Q15: by how much a worse action's shortfall is widened
 _LEAST_PACE = const(1638)  # Q15
 _LONG_EPISODE = const(512)  # this many steps add as much to the age as an episode does
 _MOST_INPUTS = const(128)
@@ -52,7 +52,7 @@ class General(Agent):
     name = "general"
     PARAMETERS = (
         Parameter("alpha", 0.45, 0, 1, "first learning rate; lowered for more than two inputs"),
-        Parameter("lam", 0.8, 0, 1, "decay of credit per step"),
+        Parameter("lam", 0.78, 0, 1, "decay of credit per step"),
         Parameter("gamma", 0.992, 0, 1, "discount per step, approached as experience grows"),
         Parameter("epsilon", 0.25, 0, 1, "first share of random actions"),
         Parameter("optimism", 0.15, 0, 1, "hope for the untried, in typical rewards a step"),
