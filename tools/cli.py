@@ -11,6 +11,7 @@ from learnling.errors import Fault, Refusal, Unknown, unknown
 
 COMMANDS = {
     "sim": "learn on a simulated rig",
+    "settings": "list what --set and --rig can change",
     "check": "look for the usual mistakes in a task file",
     "gym": "learn on a Gymnasium environment",
     "deploy": "copy a task and an agent to a MicroPython board",

@@ -14,6 +14,8 @@ def missing(tier):
     if tier == "arduino":
         present, line = ARDUINO_CORE.exists(), "sudo apt install arduino-core-avr"
     elif tier == "pico":
+        if reason := missing("node") or missing("npm"):
+            return reason
         present = Path(os.environ.get("LEARNLING_PICO_UF2", "")).is_file()
         line = "export LEARNLING_PICO_UF2=<the RPI_PICO .uf2 from micropython.org/download>"
     else:

@@ -10,10 +10,10 @@ from ..check.allocation import allocation_mistake
 from ..check.trial import STEPS, Trial
 from ..check.wandering import WanderingRig
 from ..recipe import Recipe
-from ..rigs import rig_type
+from ..rigs import has_rig, rig_type
 from ..toolchains import INSTALL_LINES
 from ..translate import check_subset
-from ..user_files import blaming, rig_file
+from ..user_files import blaming
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     recipe = Recipe(arguments.task, settings=dict(arguments.set))
-    modelled = recipe.task_file is None or rig_file(recipe.task_file).exists()
+    modelled = has_rig(recipe)
     with blaming(recipe.task_file):
         task = recipe.build().task
         trial = Trial(task, (rig_type(recipe) if modelled else WanderingRig)(task, 0))

@@ -10,12 +10,12 @@ def print_json(runs: list[Run]) -> None:
     print(json.dumps({"runs": [run.as_json() for run in runs]}))
 
 
-def print_table(rows: list[list[str]]) -> None:
-    """Align the first column to the left and the rest to the right."""
+def print_table(rows: list[list[str]], left: int = 1) -> None:
+    """The first `left` columns are aligned to the left, and the rest to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for label, *cells in rows:
-        aligned = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
-        print("  ".join([label.ljust(widths[0]), *aligned]).rstrip())
+    for row in rows:
+        cells = (f"{cell:{'<' if at < left else '>'}{widths[at]}}" for at, cell in enumerate(row))
+        print("  ".join(cells).rstrip())
 
 
 def figure(number: float) -> str:

@@ -9,11 +9,15 @@ from ..sim.rig import Rig
 from ..user_files import rig_file, subclass_in
 
 
+def has_rig(recipe: Recipe) -> bool:
+    return recipe.task_file is None or rig_file(recipe.task_file).exists()
+
+
 def rig_type(recipe: Recipe) -> type[Rig]:
     name = recipe.task_type().name
     if recipe.task_file:
         model = rig_file(recipe.task_file)
-        if not model.exists():
+        if not has_rig(recipe):
             raise Refusal(f"to simulate {recipe.task_file}, write a subclass of Rig in {model}")
         return subclass_in(model, Rig)
     found: type[Rig] = getattr(

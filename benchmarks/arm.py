@@ -1,0 +1,82 @@
+"""An agent on each layout of the arm, as a Markdown table.
+
+python benchmarks/arm.py [--agent NAME] [--seeds N-M] [--survey MM]
+
+--survey tries, in place of the layouts, each place on a grid that 4% of poses or more light.
+"""
+
+import argparse
+from functools import partial
+from itertools import product
+from statistics import fmean, median
+
+from learnling_tools.options import seed_range
+from learnling_tools.recipe import Recipe
+from learnling_tools.rigs.arm import survey
+from learnling_tools.sim.run import Run, build_rig, simulate
+from learnling_tools.sim.sweep import Progress, sweep
+
+Settings = dict[str, float]
+
+LAYOUTS: dict[str, Settings] = {
+    "corner": {},
+    "north": {"cell_x": 0, "cell_y": 230},
+    "east": {"cell_x": 190, "cell_y": 110},
+    "west": {"cell_x": -220, "cell_y": 40},
+    "behind": {"cell_x": -150, "cell_y": -90},
+    "corner, drift 0.3": {"drift": 0.3},
+    "moved to north": {"move_at": 30, "move_x": 0, "move_y": 230},
+    "moved to east": {"move_at": 30, "move_x": 190, "move_y": 110},
+    "moved to west": {"move_at": 30, "move_x": -220, "move_y": 40},
+}
+HEADINGS = (
+    "Layout",
+    "Best possible",
+    "Score: mean",
+    "Score: median",
+    "Learning steps",
+    "LED steps",
+    "Episodes at the step limit",
+    "False hits",
+)
+
+
+def places(spacing: int) -> dict[str, Settings]:
+    grid = product(range(-350, 351, spacing), range(-150, 351, spacing))
+    lit = (place for place in grid if survey(place, 20, 1)[0] >= 0.04)
+    return {f"{x}, {y}": {"cell_x": x, "cell_y": y} for x, y in lit}
+
+
+def run_seed(agent: str, layout: Settings, seed: int, _: Progress | None) -> Run:
+    recipe = Recipe("arm", agent, seed=seed)
+    return simulate(recipe, build_rig(recipe, layout))
+
+
+def cells(runs: list[Run]) -> list[str]:
+    column = {name: [run.results[name] for run in runs] for name in runs[0].results}
+    return [
+        f"{column['best_possible'][0]:.2f}",
+        f"{fmean(column['score']):.2f}",
+        f"{median(column['score']):.2f}",
+        f"{fmean(column['learning_steps']):.0f}",
+        f"{fmean(column['led_steps']):.2f}",
+        f"{sum(column['step_limits'])}",
+        f"{sum(column['false_hits'])}",
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--agent", default="auto")
+    parser.add_argument("--seeds", type=seed_range, default=range(30))
+    parser.add_argument("--survey", type=int, metavar="MM")
+    arguments = parser.parse_args()
+    print("|", " | ".join(HEADINGS), "|")
+    print("|" + "---|" * len(HEADINGS))
+    for name, layout in (places(arguments.survey) if arguments.survey else LAYOUTS).items():
+        runs = sweep(name, arguments.seeds, None, partial(run_seed, arguments.agent, layout))
+        print("|", " | ".join([name, *cells(runs)]), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()

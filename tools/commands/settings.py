@@ -1,0 +1,34 @@
+"""learnling settings: list what --set and --rig can change."""
+
+import argparse
+
+from learnling.parameters import Tunable
+
+from .. import options
+from ..recipe import Recipe
+from ..report.settings import HEADINGS, rows
+from ..report.summary import print_table
+from ..rigs import has_rig, rig_type
+from ..user_files import blaming
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_task(parser)
+    options.add_agent_name(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    recipe = Recipe(arguments.task, arguments.agent)
+    with blaming(recipe.task_file):
+        session = recipe.build()
+    owners: dict[str, type[Tunable]] = {
+        f"--set, for the agent {session.agent.name}": type(session.agent),
+        f"--set, for the task {session.task.name}": type(session.task),
+    }
+    if has_rig(recipe):
+        owners["--rig"] = rig_type(recipe)
+    for title, owner in owners.items():
+        if owner.PARAMETERS:
+            print(f"{title}:")
+            print_table([HEADINGS, *rows(owner)], left=len(HEADINGS))
+            print()
