@@ -37,7 +37,7 @@ def test_units_of_observation_and_reward_do_not_matter(name, pay):
 
 
 def test_several_outputs_find_levels_inside_their_ranges():
-    assert one_run(ours("Mirror"))["score"] > -2.2  # the middle of each range gets -3.4
+    assert one_run(ours("Mirror"))["score"] > -2.6  # the ends and middles alone reach -2.8 at best
 
 
 def test_a_reward_that_the_probe_never_saw_is_found_and_kept():

@@ -28,7 +28,7 @@ _REWARD_SCALE = const(6)
 # The words that follow the table in `weights`. Each holds 15 bits.
 _HALVINGS = const(0)
 _AGE = const(1)  # in episodes
-_SEEN = const(2)  # steps
+_SEEN = const(2)  # steps, in the first half of `settling`
 _HOPE_HIGH = const(3)
 _HOPE_LOW = const(4)
 _NOTES = const(5)
@@ -39,7 +39,7 @@ _MOST_HALVINGS = const(28)
 _HOPE_BITS = const(8)  # fraction bits of the running mean, beyond a value's
 _WINDOW = const(2000)  # steps of the running mean
 _FIRST_HORIZON = const(16)  # steps
-_HORIZON_BITS = const(8)  # it grows by a step for every 2 ** this many that are seen
+_HORIZON_BITS = const(7)  # it grows by a step for every 2 ** this many that are seen
 _GAIN_HOPE = const(26214)  # Q15: the part of a positive reward that is expected to recur
 _GAP = const(13107)  # Q15: by how much a worse action's shortfall is widened
 _LEAST_PACE = const(1638)  # Q15
@@ -53,7 +53,7 @@ class General(Agent):
     PARAMETERS = (
         Parameter("alpha", 0.45, 0, 1, "first learning rate; lowered for more than two inputs"),
         Parameter("lam", 0.78, 0, 1, "decay of credit per step"),
-        Parameter("gamma", 0.992, 0, 1, "discount per step, approached as experience grows"),
+        Parameter("gamma", 0.992, 0, 1, "largest discount per step; it grows with experience"),
         Parameter("epsilon", 0.25, 0, 1, "first share of random actions"),
         Parameter("optimism", 0.15, 0, 1, "hope for the untried, in typical rewards a step"),
         Parameter("settling", 190, 1, 8000, "episodes until alpha and epsilon are halved"),
@@ -206,12 +206,14 @@ class General(Agent):
         return least + scale(self.mean_hope(), self.horizon << 15 - _HOPE_BITS)
 
     def update_hope(self, earned: int) -> None:
-        seen = self.note(_SEEN) + 1
-        self.set_note(_SEEN, seen)
-        seen = min(seen, _WINDOW)
+        window = _WINDOW
+        # The horizon must stop growing while the agent can still learn fast enough to follow it.
+        if 2 * self.note(_AGE) < self.settings[_SETTLING]:
+            self.set_note(_SEEN, self.note(_SEEN) + 1)
+            window = min(self.note(_SEEN), _WINDOW)
         hope = scale(abs(earned), self.optimism) + scale(max(earned, 0), _GAIN_HOPE)
         mean = self.mean_hope()
-        self.set_mean_hope(mean + ((hope << _HOPE_BITS) - mean + (seen >> 1)) // seen)
+        self.set_mean_hope(mean + ((hope << _HOPE_BITS) - mean + (window >> 1)) // window)
 
     def mean_hope(self) -> int:
         return self.note(_HOPE_HIGH) << 14 | self.note(_HOPE_LOW)
