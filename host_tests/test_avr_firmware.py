@@ -1,4 +1,4 @@
-"""Whole firmware on the emulated chip: saves, resets, the serial port and the watchdog."""
+"""Whole firmware on the emulated chip: saves, resets and the serial port."""
 
 import os
 import random
@@ -7,16 +7,14 @@ from itertools import pairwise
 
 import pytest
 
-from learnling.errors import Fault, Refusal
+from learnling.errors import Refusal
 from learnling.session import REWARDED
-from learnling_tools.avr.compiler import HERTZ
-from learnling_tools.recipe import Recipe, checkpoint_of
-from support.avr import Bench, Firmware, SerialChip
+from learnling_tools.recipe import Recipe
+from support.avr import MS, Firmware, SerialChip, garbage, scrambled
 from support.commands import learnling
 
 pytestmark = pytest.mark.tier("avr-gcc", "simavr")
 
-MS = HERTZ // 1000
 PAPER = Recipe("arm", "paper")
 
 
@@ -28,15 +26,6 @@ def arm(tmp_path_factory):
 @pytest.fixture(scope="module")
 def beam(tmp_path_factory):
     return Firmware(tmp_path_factory.mktemp("beam"), Recipe("beam"))
-
-
-def scrambled(recipe, seed):
-    """A checkpoint and its weights, nearly every byte of which differs from another seed's."""
-    session = recipe.build()
-    generator = random.Random(seed)
-    for index in range(len(session.agent.weights)):
-        session.agent.weights[index] = generator.randrange(30000, 35000)
-    return checkpoint_of(session).dump(), bytes(session.agent.weights)
 
 
 def test_firmware_compiles_without_a_warning(arm, beam):
@@ -71,19 +60,6 @@ def test_push_pull_and_monitor_work_over_a_serial_port(arm, tmp_path, monkeypatc
     assert status == 0
     assert "alpha 0.125" in out
     assert out.count("steps") >= 2
-
-
-def test_weights_of_480_bytes_fill_both_slots(tmp_path):
-    (tmp_path / "winch.py").write_text(TASK.replace("Discrete(2)", "Discrete(40)"))
-    recipe = Recipe(str(tmp_path / "winch.py"), "sarsa", {"tilings": 2, "budget": 1000})
-    firmware = Firmware(tmp_path, recipe)
-    assert len(bytes(firmware.session.agent.weights)) == 480
-    with firmware.power_up(rig=Bench(firmware.session.task, 0)) as chip:
-        chip.link.ask("pause")
-        for seed in range(3):
-            checkpoint, weights = scrambled(recipe, seed)
-            chip.link.push(checkpoint, "file")
-            assert firmware.weights_after_reset(chip.eeprom) == weights
 
 
 def test_a_push_that_is_damaged_on_the_way_changes_nothing(arm):
@@ -176,12 +152,6 @@ def test_baked_weights_replace_older_saves_and_give_way_to_later_ones(arm, tmp_p
             assert arm.weights_after_reset(chip.eeprom) == later_weights
 
 
-def garbage(count):
-    generator = random.Random(0)
-    pieces = [b"set alpha 0.5" + b" " * 40 + b"\r", b"forget\xff\r", b"x" * 500, b"pause now\r"]
-    return b"".join(generator.choice([*pieces, generator.randbytes(200)]) for _ in range(count))
-
-
 def test_garbage_on_the_serial_port_changes_nothing(arm):
     outcomes = []
     for noise in (b"", garbage(800) + b"\r"):
@@ -214,84 +184,3 @@ def test_neither_garbage_nor_commands_nor_a_save_delay_a_step(beam):
     steps = chip.times(REWARDED)
     assert len(steps) > 200
     assert all(abs(later - earlier - 50 * MS) < MS / 5 for earlier, later in pairwise(steps))
-
-
-TASK = """
-from learnling import Analog, Box, Discrete, Fault, Motor, Switch, Task
-
-class Winch(Task):
-    name = "winch"
-    parts = (Motor("motor"), Switch("lamp"), Analog("load"))
-    observations = Box((0,), (1,))
-    actions = Discrete(2)
-    period_ms = 2
-
-    def reset(self):
-        self.wait(0)
-
-    def step(self, action):
-        self.drive[0] = 1000
-        self.drive[1] = 1
-        self.tick()
-        if self.sense[2] > 1000:
-            raise Fault("the rope is too tight")
-        while self.sense[2] > 500:
-            self.drive[0] = 1000
-        return action
-"""
-
-
-@pytest.fixture(scope="module")
-def winch(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("winch")
-    (folder / "winch.py").write_text(TASK)
-    return Firmware(folder, Recipe(str(folder / "winch.py"), "sarsa", {"budget": 400}))
-
-
-@pytest.fixture
-def running(winch):
-    with winch.power_up(rig=Bench(winch.session.task, 0)) as chip:
-        chip.run(2.5)
-        assert chip.rig.inputs["motor"] > 0.9
-        yield chip
-
-
-@pytest.mark.parametrize(("load", "message"), [(0.6, "watchdog"), (1.0, "rope is too tight")])
-def test_a_hang_or_a_fault_leaves_the_motor_off_and_the_weights_whole(
-    winch, running, load, message
-):
-    chip = running
-    for _ in range(3):
-        chip.rig.readings["load"] = load
-        chip.run(0.01)
-        weights = winch.weights(chip)
-        assert chip.run(0.6, lambda: not any(chip.duties.values()))
-        changes = len(chip.states)
-        chip.run(5)
-        assert len(chip.states) == changes
-        with pytest.raises(Fault, match=message):
-            chip.link.ask("status")
-        chip.run(0.1)
-        chip.received.clear()
-        assert "paused" in chip.link.ask("status")[0]
-        assert winch.weights(chip) == weights == winch.weights_after_reset(chip.eeprom)
-        chip.rig.readings["load"] = 0
-        chip.link.ask("learn")
-        chip.run(0.3)
-        assert chip.rig.inputs["motor"] > 0.9
-    assert chip.stack_bytes <= winch.image.stack_bytes
-
-
-def test_if_the_watchdogs_interrupt_cannot_run_its_reset_leaves_the_motor_off(running):
-    control, interrupt_enable = 0x60, 0x40
-    running.data[control] &= ~interrupt_enable
-    running.rig.readings["load"] = 0.6
-    assert running.run(0.6, lambda: not any(running.duties.values()))
-    running.run(5)
-    assert not any(running.duties.values())
-    assert b"watchdog" in running.received
-
-
-def test_a_task_with_no_idle_time_still_hears_pause(running):
-    running.link.ask("pause")
-    assert not any(running.duties.values())

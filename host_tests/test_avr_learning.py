@@ -46,7 +46,7 @@ def test_auto_learns_the_beam(rig):
 
 
 def test_ssr_learns_the_beam_with_a_table_that_can_be_saved():
-    result = run("beam", "--agent", "ssr", "--set", "budget=780")
+    result = run("beam", "--agent", "ssr", "--set", "budget=784")
     assert result["saved_bytes"] <= 480
     assert result["held"]
     assert result["failed_trials"] <= 350

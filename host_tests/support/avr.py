@@ -1,6 +1,7 @@
 """An emulated AVR with a logic analyser on its pins, and a bootloader to flash."""
 
 import os
+import random
 import select
 import threading
 import tty
@@ -8,14 +9,19 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import ClassVar
 
+from learnling_tools.avr.compiler import HERTZ
 from learnling_tools.avr.firmware import build_firmware
 from learnling_tools.avr.wired import WiredEmulator
 from learnling_tools.link.link import Link
+from learnling_tools.recipe import checkpoint_of
 from learnling_tools.sim.circuit import Circuit
 from learnling_tools.sim.rig import Episode, Rig
 from learnling_tools.sim.run import build_rig
 from learnling_tools.wiring.board import board_named
 from learnling_tools.wiring.plan import plan_wiring
+
+UNO = board_named("uno", "avr")
+MS = HERTZ // 1000
 
 
 class Bench(Rig):
@@ -57,7 +63,19 @@ class Probe(WiredEmulator):
         return [(rise, fall - rise) for rise, fall in zip(edges[::2], edges[1::2], strict=False)]
 
 
-UNO = board_named("uno", "avr")
+def scrambled(recipe, seed):
+    """A checkpoint and its weights, nearly every byte of which differs from another seed's."""
+    session = recipe.build()
+    generator = random.Random(seed)
+    for index in range(len(session.agent.weights)):
+        session.agent.weights[index] = generator.randrange(30000, 35000)
+    return checkpoint_of(session).dump(), bytes(session.agent.weights)
+
+
+def garbage(count):
+    generator = random.Random(0)
+    pieces = [b"set alpha 0.5" + b" " * 40 + b"\r", b"forget\xff\r", b"x" * 500, b"pause now\r"]
+    return b"".join(generator.choice([*pieces, generator.randbytes(200)]) for _ in range(count))
 
 
 class Firmware:

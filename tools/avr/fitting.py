@@ -9,7 +9,7 @@ from learnling.store import CHECKPOINT_AT
 from ..recipe import Recipe, checkpoint_of
 
 SLOT_BYTES = 512
-_BUDGETS = range(1200, 0, -20)  # the rest of the RAM is for the task, the protocol and the stack
+_BUDGETS = range(1200, 0, -10)  # the rest of the RAM is for the task, the protocol and the stack
 
 
 def weight_bytes(session: Session) -> int:

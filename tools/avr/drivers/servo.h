@@ -29,15 +29,14 @@ ISR(TIMER1_COMPA_vect)
     volatile uint8_t *port = &PIN_REGISTER(PORT, pin);
     uint8_t mask = PIN_MASK(pin);
     uint16_t edge = servo_began + servo_pulse;
-    if (servo_turn == 0 && !servo_pulse) {
-        for (uint8_t servo = 0; servo < SERVOS; servo++)
-            servo_frame[servo] = servo_widths[servo];
-    }
-    servo_pulse = servo_pulse ? 0 : servo_frame[servo_turn];
+    bool new_frame = servo_turn == 0 && !servo_pulse;
+    servo_pulse = new_frame ? servo_widths[0] : servo_pulse ? 0 : servo_frame[servo_turn];
     uint8_t levels = servo_pulse ? *port | mask : *port & ~mask;
     while ((int16_t)(TCNT1 - edge) < 0) {
     }
     *port = levels;
+    for (uint8_t servo = 1; new_frame && servo < SERVOS; servo++)
+        servo_frame[servo] = servo_widths[servo];
     if (!servo_pulse) {
         servo_began += SERVO_TURN;
         if (++servo_turn == SERVOS) {
