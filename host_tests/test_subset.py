@@ -119,6 +119,12 @@ def test_a_refusal_gives_file_line_and_reason(tmp_path, body, reason):
     assert "\n" not in str(refusal.value)
 
 
+def test_one_name_cannot_be_an_array_and_then_an_integer(tmp_path):
+    path, session = session_with(tmp_path, "x = self.sense\nx = x[0]\nself.wait(x)")
+    with pytest.raises(Refusal, match=rf"{re.escape(str(path))}:\d+: x holds values of different"):
+        check_subset(session)
+
+
 def test_a_branch_that_a_constant_rules_out_may_hold_any_python(tmp_path):
     _, session = session_with(tmp_path, "if self.verbose:\n    print(f'{action / 2}')")
     check_subset(session)

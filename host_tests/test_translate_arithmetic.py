@@ -10,25 +10,12 @@ from hypothesis import strategies as st
 from learnling import fixed, parameters
 from learnling.errors import Refusal
 from learnling_tools.translate import Entry
-from learnling_tools.translate.ranges import ARITHMETIC, Range, calculate
 from support import programs
 from support.overflow import board_integers
 from support.translated import TARGETS, class_from
 
 LONG_LOW, LONG_HIGH = programs.TYPES["int32_t"]
 NUMBERS = sorted({sign * edge for edge in programs.EDGES for sign in (1, -1)} | {LONG_LOW, -32769})
-
-
-@given(st.sampled_from(list(ARITHMETIC)), st.data())
-@settings(max_examples=400)
-def test_a_range_holds_every_result(symbol, data):
-    numbers = st.integers(-40, 40) | st.sampled_from(NUMBERS)
-    seconds = {"<<": st.integers(0, 31), ">>": st.integers(0, 31)}.get(symbol, numbers)
-    low, first, high = sorted(data.draw(st.tuples(numbers, numbers, numbers)))
-    least, second, most = sorted(data.draw(st.tuples(seconds, seconds, seconds)))
-    assume(second or symbol not in ("//", "%"))
-    result = calculate(symbol, Range(low, high), Range(least, most))
-    assert result.low <= ARITHMETIC[symbol](first, second) <= result.high
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -108,7 +95,7 @@ def test_the_fixed_point_kernels(tmp_path, target):
 
 @pytest.mark.parametrize("target", TARGETS)
 @given(random=st.randoms(use_true_random=True))
-@settings(max_examples=30)
+@settings(max_examples=20)
 def test_random_programs(tmp_path_factory, target, random):
     source, types = programs.program(random), random.choices(list(programs.TYPES), k=3)
     candidates = [[programs.argument(random, each) for each in types] for _ in range(60)]

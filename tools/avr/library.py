@@ -21,7 +21,7 @@ sentence=The reinforcement-learning agent {agent}, in integers.
 paragraph=Generated C, with no heap and no floating point.
 category=Data Processing
 url=
-architectures=*
+architectures=avr
 includes={name}.h
 """
 

@@ -12,7 +12,7 @@ from .frame import Frame, fitted_range
 from .operations import negation, number, whole
 from .ranges import Range, calculate, exactly
 from .source import names_in
-from .tree import Assign, Block, Expression, For, If, Jump, Local, While, effects_of, parts_of
+from .tree import Assign, Block, Expression, For, If, Jump, Local, While, effects_of
 from .values import Outside, Thing, join
 
 _STILL = Range(0, 0)
@@ -86,10 +86,6 @@ def lower_for(frame: Frame, node: ast.For, lower_body: Callable[[], None]) -> No
         limit = frame.temporary(last, name + "_stop")
         frame.block.append(Assign((limit, stop)))
         stop = limit
-    if plain and name in {each.name for each in parts_of([start]) if isinstance(each, Local)}:
-        origin = frame.temporary(first, name + "_start")
-        frame.block.append(Assign((origin, start)))
-        start = origin
     trips = -(-most // abs(step))
     block, again, out = _repeat(frame, lower_turn, trips)
     frame.block.append(For((counter, start, stop), (block,), step, trips))

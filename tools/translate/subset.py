@@ -1,11 +1,11 @@
-"""The subset checker: the translator's own analysis, over all that a board may run."""
+"""The subset checker: the translator itself, run over all that a board may run."""
 
 from types import SimpleNamespace
 
 from learnling.session import Session
 
+from .c_module import translate
 from .interface import CFunction, Entry
-from .program import Program
 
 _IO = SimpleNamespace(
     wait=CFunction("wait", ("int32_t",)),
@@ -36,6 +36,6 @@ def check_subset(session: Session) -> None:
     before = vars(task).copy()
     task.io = _IO
     try:
-        Program(entries, shared)
+        translate("checked", entries, shared)
     finally:
         task.__dict__ = before
