@@ -7,10 +7,10 @@ from statistics import fmean
 
 from learnling.agent import Agent
 from learnling.native import Buffer
-from learnling.spaces import Box, Discrete, ServoSteps
 
 from ..deploy.modules import compile_module, package_files
 from ..sim import player
+from ..sim.tape import building_source
 from .emulator import Pico, Pins
 
 GUEST_FILES = (Path(__file__).with_name("replay_guest.py"), Path(player.__file__))
@@ -43,25 +43,10 @@ class Stopwatch(Pins):
             self.began = self.now
 
 
-def source_for(space: Box | Discrete) -> str:
-    if isinstance(space, ServoSteps):
-        return f"ServoSteps({source_for(space.joints)}, {space.step}, {space.switch})"
-    return (
-        f"Box({space.low}, {space.high})" if isinstance(space, Box) else f"Discrete({space.count})"
-    )
-
-
 def replay(recorded: Agent, seed: int, tape: Buffer) -> Replay:
     """The Pico's agent is a new one, with the class, spaces and settings of the recorded one."""
-    kind = type(recorded)
-    settings = {each.name: recorded.get(each.name) for each in kind.PARAMETERS}
-    spaces = f"{source_for(recorded.observations)}, {source_for(recorded.actions)}"
-    build = (
-        "from learnling.spaces import Box, Discrete, ServoSteps\n"
-        f"from {kind.__module__} import {kind.__name__}\n"
-        f"agent = {kind.__name__}({spaces}, {seed}, **{settings})"
-    )
-    files = package_files([kind.__module__]) | {"tape": bytes(tape)}
+    build = f"{building_source(recorded, seed)}\nagent = make()"
+    files = package_files([type(recorded).__module__]) | {"tape": bytes(tape)}
     files |= {f"{path.stem}.mpy": compile_module(path, "armv6m") for path in GUEST_FILES}
     rows = len(tape) // player.Player(recorded).width
     stopwatch = Stopwatch()
