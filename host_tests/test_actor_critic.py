@@ -12,9 +12,9 @@ from learnling.errors import Refusal
 from learnling.fixed import ONE
 from learnling.gaussian import gaussian
 from learnling.spaces import Box, Discrete
+from learnling_tools.check.overflow import board_integers
 from support.beam_paper import CRITIC, ORACLES, WEIGHT_STEP, features_of, weights_of
 from support.commands import learnling_json
-from support.overflow import board_integers
 
 SQUARE = Box((-100, -100), (100, 100))
 FORCE = Box((-1000,), (1000,))

@@ -9,8 +9,8 @@ from learnling.agents.balancer import Balancer
 from learnling.buffers import ZERO
 from learnling.errors import Refusal
 from learnling.spaces import Box, Discrete
+from learnling_tools.check.overflow import board_integers
 from support.commands import ROOT, learnling_json
-from support.overflow import board_integers
 
 FAULTS = ["delay=50", "polarity=-1", "dropout=0.02", "spikes=0.005", "tilt_error=0.04"]
 PUSH = Box((-100,), (100,))

@@ -9,13 +9,13 @@ from learnling.agents import NAMES
 from learnling.buffers import table
 from learnling.errors import Fault
 from learnling.spaces import Box
+from learnling_tools.check.overflow import board_integers
 from learnling_tools.recipe import Recipe, checkpoint_of
 from learnling_tools.sim.circuit import plain_wiring
 from learnling_tools.sim.rig import Episode
 from learnling_tools.sim.run import build_rig, simulate
 from learnling_tools.toolchains import DEVICE_PACKAGE
 from support.commands import on_micropython
-from support.overflow import board_integers
 from support.pairings import PAIRINGS
 
 every_agent = pytest.mark.parametrize(("task", "agent"), PAIRINGS)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from learnling.exponential import exp
 from learnling.fixed import ONE
-from support.overflow import board_integers
+from learnling_tools.check.overflow import board_integers
 
 
 def test_every_power_is_within_two_units_of_the_last_place():

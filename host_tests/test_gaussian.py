@@ -5,7 +5,7 @@ import numpy as np
 from learnling.fixed import ONE
 from learnling.gaussian import gaussian, quantile
 from learnling.rng import Random
-from support.overflow import board_integers
+from learnling_tools.check.overflow import board_integers
 
 DRAWS = 32768
 

@@ -13,9 +13,9 @@ from learnling.checkpoint import Checkpoint
 from learnling.choosers import Choices, Parabolas
 from learnling.ledger import Ledger
 from learnling.projections import Projections
+from learnling_tools.check.overflow import board_integers
 from learnling_tools.recipe import Recipe
 from learnling_tools.sim.run import build_rig, simulate
-from support.overflow import board_integers
 
 shorts = st.integers(-32768, 32767)
 bounds = st.lists(shorts, min_size=2, max_size=2, unique=True).map(sorted)

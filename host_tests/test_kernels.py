@@ -14,7 +14,7 @@ from learnling.rng import Random
 from learnling.spaces import Box
 from learnling.tiles import TileCoder, grid_size
 from learnling.traces import Traces
-from support.overflow import board_integers
+from learnling_tools.check.overflow import board_integers
 
 WORDS = st.integers(-32768, 32767)
 BOUNDS = st.lists(WORDS, min_size=2, max_size=2, unique=True).map(sorted)

@@ -71,6 +71,11 @@ def test_check_names_the_usual_mistakes(edited, monkeypatch, rig, old, new, expe
     assert expected in out
 
 
+def test_check_names_a_product_too_large_for_a_board(edited):
+    path = edited("- 400\n", "* 9999999 // 9999999 - 400\n")
+    assert "mine.py:29: OverflowError" in refusal("check", path)
+
+
 def test_check_gives_up_on_an_endless_step(edited):
     path = edited(
         "        return -", "        while action > -9:\n            pass\n        return -"

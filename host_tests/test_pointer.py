@@ -8,7 +8,7 @@ import pytest
 from learnling import Box, Discrete, Refusal, ServoSteps
 from learnling.agents.pointer import Pointer
 from learnling.buffers import table
-from support.overflow import board_integers
+from learnling_tools.check.overflow import board_integers
 
 
 def trial(agent, starts, outcome):

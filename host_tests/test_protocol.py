@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learnling.line import NOT_A_NUMBER, Line
+from learnling_tools.check.overflow import board_integers
 from learnling_tools.recipe import Recipe, checkpoint_of
-from support.overflow import board_integers
 from support.wired import Eeprom, Firmware
 
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from learnling import fixed, parameters
 from learnling.errors import Refusal
+from learnling_tools.check.overflow import board_integers
 from learnling_tools.translate import Entry
 from support import programs
-from support.overflow import board_integers
 from support.translated import TARGETS, class_from
 
 LONG_LOW, LONG_HIGH = programs.TYPES["int32_t"]

@@ -9,7 +9,7 @@ from learnling.buffers import ZERO, words
 from learnling.regulator import Regulator, regulator_words
 from learnling.rng import Random
 from learnling.triangle import MATRIX_BITS, Reflector, Triangle, triangle_words
-from support.overflow import board_integers
+from learnling_tools.check.overflow import board_integers
 
 LARGEST = 15000
 

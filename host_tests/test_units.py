@@ -7,7 +7,7 @@ from learnling.fixed import ONE
 from learnling.spaces import Box
 from learnling.tiles import TileCoder
 from learnling.units import LARGEST, Unit, product
-from support.overflow import board_integers
+from learnling_tools.check.overflow import board_integers
 
 signals = st.integers(-LARGEST, LARGEST) | st.integers(-4 * ONE, 4 * ONE)
 

@@ -4,7 +4,7 @@ import ast
 import copy
 import textwrap
 
-from support.overflow import Guard, within
+from learnling_tools.check.overflow import Guard, within
 
 EDGES = [0, 1, 2, 3, 7, 8, 15, 16, 31, 100, 127, 128, 255, 256, 300, 4096, 32767, 32768, 40503]
 EDGES += [65535, 65536, 100000, (1 << 24) - 1, (1 << 30) - 1, (1 << 31) - 1]

@@ -17,6 +17,7 @@ from learnling.task import Task
 from ..sim.chip import simulated_hardware
 from ..sim.circuit import Circuit, plain_wiring
 from ..sim.rig import Episode, Rig
+from .overflow import board_integers
 
 STEPS = 1000
 LARGEST_REWARD = 1000  # the range that every agent's values cover
@@ -51,7 +52,7 @@ class Trial:
 
     def run(self) -> None:
         task = self.task
-        with self.hardware:
+        with self.hardware, board_integers(sys.modules[type(task).__module__]):
             task.calibrate()
             for step in range(STEPS):
                 if step == 0 or task.ended or (step % task.step_limit == 0 and not task.continuing):
