@@ -62,6 +62,20 @@ def test_push_pull_and_monitor_work_over_a_serial_port(arm, tmp_path, monkeypatc
     assert out.count("steps") >= 2
 
 
+def test_flashing_first_keeps_what_the_robot_had_learned(arm, tmp_path, monkeypatch):
+    learned, kept = scrambled(PAPER, 1)[0], []
+    monkeypatch.setattr(
+        "learnling_tools.commands.avr.flash", lambda *_: kept.extend(tmp_path.glob("*.ckpt"))
+    )
+    with arm.power_up() as chip:
+        chip.link.ask("pause")
+        chip.link.push(learned, "file")
+        with SerialChip(chip) as cable:
+            status, _, err = learnling("avr", "crawler", "--out", tmp_path, "--flash", cable.port)
+    assert status == 0, err
+    assert [path.read_bytes() for path in kept] == [learned]
+
+
 def test_a_push_that_is_damaged_on_the_way_changes_nothing(arm):
     (good, weights), (bad, _) = scrambled(PAPER, 1), scrambled(PAPER, 2)
     bad = bad[:100] + bytes([bad[100] ^ 1]) + bad[101:]

@@ -147,6 +147,8 @@ class Bootloader(Cable):
         at = 0
         with open(self.master, "rb", closefd=False) as line, suppress(OSError):
             while command := line.read(1):
+                if command in b"?\r\x02":
+                    continue  # a greeting, which on a chip the reset would wipe away
                 given = line.read(self.ARGUMENT_BYTES.get(command, 0))
                 count = int.from_bytes(given[:2], "big")
                 answer = {b"A": b"\x04", b"V": b"\0", b"u": b"\x1e\x95\x0f"}.get(command, b"")

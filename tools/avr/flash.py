@@ -2,13 +2,32 @@
 
 import subprocess
 import sys
+import zlib
+from contextlib import ExitStack
 from pathlib import Path
 
-from learnling.errors import Fault
+from learnling.crc import CRC_BYTES
+from learnling.errors import Fault, Refusal
 
+from ..link.connection import attach
 from ..toolchains import program
 from ..wiring.board import Board
 from .compiler import CHIP
+
+GREETINGS = 4  # a second each: enough for a bootloader to hand over
+
+
+def rescue_weights(port: str, folder: Path) -> Path | None:
+    """Keep what a robot on this port has learned, since new firmware may not."""
+    with ExitStack() as stack:
+        try:
+            robot = stack.enter_context(attach(port, GREETINGS))
+        except Refusal:
+            return None  # a blank board, or another sketch
+        data = robot.pull()
+    path = folder / f"replaced-{zlib.crc32(data[:-CRC_BYTES]):08x}.ckpt"
+    path.write_bytes(data)
+    return path
 
 
 def flash(hex_file: Path, board: Board, port: str) -> None:

@@ -3,6 +3,7 @@
 import argparse
 import json
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from .. import options
 from ..avr.compiler import RAM_BYTES
 from ..avr.firmware import build_firmware
 from ..avr.fitting import fitted, weight_bytes
-from ..avr.flash import flash
+from ..avr.flash import flash, rescue_weights
 from ..avr.library import write_library
 from ..recipe import Recipe
 from ..report.summary import print_table
@@ -70,6 +71,8 @@ def _firmware(recipe: Recipe, arguments: argparse.Namespace) -> None:
     pins = {str(lead): board.label(pin) for lead, pin in leads(session.task, wiring).items()}
     saved_bytes = 0 if arguments.no_save else weight_bytes(session)
     if arguments.flash:
+        if rescued := rescue_weights(arguments.flash, out):
+            print(f"the robot's weights from before are in {rescued}", file=sys.stderr)
         flash(hex_file, board, arguments.flash)
     if arguments.json:
         names = ("flash_bytes", "ram_bytes", "data_bytes", "stack_bytes")

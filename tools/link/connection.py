@@ -80,9 +80,9 @@ class Connection(Link):
         self.terminal = terminal
         self.took_repl = False
 
-    def greet(self) -> None:
+    def greet(self, greetings: int = GREETINGS) -> None:
         terminal = self.terminal
-        for attempt in range(GREETINGS):
+        for attempt in range(greetings):
             terminal.write((CTRL_B if attempt else b"") + PROBE)
             terminal.allow(GREETING_SECONDS)
             try:
@@ -166,7 +166,7 @@ def keep_dtr(port: serial.Serial) -> None:
 
 
 @contextmanager
-def attach(given_port: str | None) -> Iterator[Connection]:
+def attach(given_port: str | None, greetings: int = GREETINGS) -> Iterator[Connection]:
     """A board that was found at its REPL is left there."""
     name = find_port(given_port)
     try:
@@ -177,7 +177,7 @@ def attach(given_port: str | None) -> Iterator[Connection]:
     connection.on_notice = lambda line: print(line, file=sys.stderr)
     try:
         keep_dtr(port)
-        connection.greet()
+        connection.greet(greetings)
         yield connection
     except serial.SerialException:
         raise Fault(f"{name} stopped answering: check its cable and supply") from None
