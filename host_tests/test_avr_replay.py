@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learnling.errors import Refusal
-from learnling_tools.avr.replay import replay, that_fits
+from learnling_tools.avr.fitting import fitted_alone
+from learnling_tools.avr.replay import replay
 from learnling_tools.recipe import Recipe
 from learnling_tools.sim.player import END, SKIP, START, STEP, Player
 from learnling_tools.sim.tape import Recorder, record
@@ -22,7 +23,7 @@ WORDS = st.integers(-32768, 32767)
 @on_the_avr
 @pytest.mark.parametrize(("task", "agent"), PAIRINGS)
 def test_ten_thousand_steps_give_the_same_actions_and_weights(task, agent):
-    recipe = that_fits(Recipe(task, agent))
+    recipe = fitted_alone(Recipe(task, agent))
     recorder, fresh = record(recipe, 10_000), recipe.build().agent
     played = replay(fresh, recorder.tape)
     assert played.mismatches == 0
@@ -64,7 +65,7 @@ class Bench:
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize(("task", "agent"), PAIRINGS)
 def test_any_observations_and_rewards_give_the_same_bits(tmp_path, target, task, agent):
-    fresh = that_fits(Recipe(task, agent)).build().agent
+    fresh = fitted_alone(Recipe(task, agent)).build().agent
     bench, box = Bench(fresh), fresh.observations
     entries = {
         "put": Entry(bench.put, "uint8_t", "int16_t"),

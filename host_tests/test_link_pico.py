@@ -16,7 +16,7 @@ from learnling_tools.wiring.plan import plan_wiring
 from support.commands import learnling
 from support.serial_pico import SerialPico
 
-pytestmark = pytest.mark.tier("pico", "node", "npm")
+pytestmark = pytest.mark.tier("pico")
 
 STORED = Path(__file__).parent / "data" / "version-1.ckpt"
 

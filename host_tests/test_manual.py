@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from learnling_tools.derived import derived_files
 from support.commands import ROOT, learnling
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -45,6 +46,12 @@ def test_the_agent_example_runs():
 def test_the_tutorial_shows_the_real_crawler():
     source = (ROOT / "device" / "learnling" / "tasks" / "crawler.py").read_text("utf-8")
     assert blocks(ROOT / "docs" / "own-robot.md", "python") == [source]
+
+
+def test_diagrams_settings_and_mip_files_are_up_to_date():
+    files = derived_files().items()
+    stale = [name for name, text in files if (ROOT / name).read_text(encoding="utf-8") != text]
+    assert not stale, "run: python -m learnling_tools.derived"
 
 
 def anchors(page):

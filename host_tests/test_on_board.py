@@ -25,7 +25,7 @@ from learnling_tools.wiring.plan import plan_wiring
 from support.commands import ROOT, learnling, learnling_json, refusal
 from support.serial_pico import SerialPico
 
-pytestmark = pytest.mark.tier("pico", "node", "npm")
+pytestmark = pytest.mark.tier("pico")
 
 PICO = board_named("pico", "micropython")
 AGENT_NAME = "from learnling import Robot; print(Robot().agent.name)"

@@ -3,7 +3,7 @@
 import pytest
 
 from learnling.tasks import NAMES
-from learnling_tools.pico.heap import heap_use
+from learnling_tools.bench.robot import heap_use
 from learnling_tools.pico.replay import replay
 from learnling_tools.recipe import Recipe
 from learnling_tools.runtimes import runtime_type
@@ -13,7 +13,7 @@ from learnling_tools.sim.tape import record
 from support.commands import learnling_json, refusal
 from support.pairings import PAIRINGS
 
-pytestmark = pytest.mark.tier("pico", "node", "npm")
+pytestmark = pytest.mark.tier("pico")
 
 BUTTON_TASK = """
 from learnling import Box, Button, Discrete, Switch, Task

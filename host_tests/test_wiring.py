@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 from learnling import Analog, Box, Button, Buzzer, Discrete, Encoder, Motor, Servo, Switch, Task
 from learnling.errors import Refusal
 from learnling.tasks import NAMES, task_class
-from learnling_tools.deploy.derived import derived_files
 from learnling_tools.wiring.board import boards
 from learnling_tools.wiring.diagram import diagram
 from learnling_tools.wiring.plan import leads, plan_wiring
-from support.commands import ROOT, learnling_json, refusal
+from support.commands import learnling_json, refusal
 
 BOARDS = boards("micropython") | boards("avr")
 CLEAN = '[base]\npin = "GP2"\nmin_us = 500\nmax_us = 2400\n\n[cell]\npin = "GP27"\nlow = 0.1\n'
@@ -38,12 +37,6 @@ def test_each_board_names_sound_pins_for_each_task(board, name):
     for lead, pin in leads(task, wiring).items():
         assert pin == board.pin(board.wiring[name][lead.part.name][lead.key])
         assert f">{board.label(pin)}<" in drawn
-
-
-def test_diagrams_and_mip_files_are_up_to_date():
-    files = derived_files().items()
-    stale = [name for name, text in files if (ROOT / name).read_text(encoding="utf-8") != text]
-    assert not stale, "run: python -m learnling_tools.deploy.derived"
 
 
 @pytest.mark.parametrize("name", ["esp32", "esp32-s3", "esp32-c3"])

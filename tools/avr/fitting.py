@@ -9,6 +9,7 @@ from learnling.store import CHECKPOINT_AT
 from ..recipe import Recipe, checkpoint_of
 
 SLOT_BYTES = 512
+_BUDGET_ALONE = 1536  # leaves a quarter of the RAM for variables and the stack
 _BUDGETS = range(1200, 0, -10)  # the rest of the RAM is for the task, the protocol and the stack
 
 
@@ -44,6 +45,12 @@ def fitted(recipe: Recipe) -> Recipe:
         return recipe
     budget = None if can_save(replace(recipe, load=None).build()) else largest_budget(recipe)
     return _with_budget(recipe, budget) if budget else recipe
+
+
+def fitted_alone(recipe: Recipe) -> Recipe:
+    """With a budget that suits a replay, where the agent has the chip to itself."""
+    too_large = recipe.build().agent.size() > _BUDGET_ALONE
+    return _with_budget(recipe, _BUDGET_ALONE) if too_large else recipe
 
 
 def remedy(recipe: Recipe) -> str:

@@ -1,7 +1,7 @@
 """Play a recorded run to an agent's generated C, on the emulated ATmega328p."""
 
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
@@ -11,14 +11,12 @@ from learnling.errors import Fault, Refusal
 from learnling.native import Buffer
 from learnling.session import CHOSEN, OVER, RESETTING, REWARDED, STARTED
 
-from ..recipe import Recipe
 from ..sim.player import START, Player
 from ..translate import Entry, translate
 from .compiler import RAM_BYTES, Image, compile_firmware
 from .emulator import Emulator
 
 _FLASH_BYTES = 32768
-_BUDGET = 1536  # leaves a quarter of the RAM for variables and the stack
 _SECONDS_A_ROW = 10
 _WEIGHTS, _FAULTED = OVER + 1, OVER + 2  # marks of this program's own
 
@@ -54,14 +52,6 @@ class Replay:
     max_step_cycles: int
     ram_bytes: int  # data and worst stack
     flash_bytes: int
-
-
-def that_fits(recipe: Recipe) -> Recipe:
-    """The same, with a budget if its agent is too large for the chip and has that setting."""
-    agent = recipe.build().agent
-    if agent.size() <= _BUDGET or all(each.name != "budget" for each in agent.PARAMETERS):
-        return recipe
-    return replace(recipe, settings=recipe.settings | {"budget": _BUDGET})
 
 
 def replay(agent: Agent, tape: Buffer) -> Replay:

@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from statistics import median
 
-from ..avr.replay import that_fits
+from ..avr.fitting import fitted_alone
 from ..recipe import Recipe
 from ..sim.run import build_rig, simulate
+from .robot import heap_use, repl_seconds
 from .subjects import (
     PAIRINGS,
     STEPS,
@@ -48,7 +49,7 @@ def steps(targets: list[str]) -> Iterator[Row]:
         subject = on_task(recipe)
         figures = costs(subject, (name for name in targets if name != "avr"))
         if "avr" in targets:
-            figures |= costs(on_task(that_fits(recipe)), ["avr"]) | figures
+            figures |= costs(on_task(fitted_alone(recipe)), ["avr"]) | figures
         yield subject.label, figures
 
 
@@ -77,6 +78,20 @@ def length(targets: list[str]) -> Iterator[Row]:
             yield f"{subject.label}, {count} steps", costs(subject, roomy)
 
 
+def heap(targets: list[str]) -> Iterator[Row]:
+    """Bytes of the Pico's heap, code included: for a task with its agent, and for a whole Robot."""
+    if "pico" in targets:
+        for task in PAIRINGS:
+            use = heap_use(Recipe(task))
+            yield task, {"task+agent": use.learner, "Robot()": use.robot}
+
+
+def repl(targets: list[str]) -> Iterator[Row]:
+    """Each call at the REPL, for the arm on the Pico."""
+    if "pico" in targets:
+        yield from ((call, {"seconds": seconds}) for call, seconds in repl_seconds())
+
+
 def learning(_: list[str]) -> Iterator[Row]:
     """Robot time to learn, and the outcome: medians of seeds 0-2. All targets act alike."""
     for recipe in every_pairing():
@@ -100,5 +115,6 @@ def commands(targets: list[str]) -> Iterator[Row]:
 
 
 PARTS: dict[str, Callable[[list[str]], Iterator[Row]]] = {
-    part.__name__: part for part in (yardstick, steps, sizes, length, learning, commands)
+    part.__name__: part
+    for part in (yardstick, steps, sizes, length, heap, repl, learning, commands)
 }

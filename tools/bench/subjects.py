@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from learnling.agent import Agent
 from learnling.agents import agent_class
+from learnling.agents.sarsa import Sarsa
 from learnling.buffers import shorts
 from learnling.native import Buffer
 from learnling.spaces import Box, Discrete
@@ -45,8 +46,8 @@ def every_pairing() -> Iterator[Recipe]:
 
 def on_mountain_car(steps: int) -> tuple[Subject, Subject]:
     """`sarsa` at the yardstick's size and settings, and the yardstick on the same recording."""
-    spaces, settings = (mountain_car.OBSERVATIONS, mountain_car.ACTIONS), {"tiles": 8, "alpha": 1.0}
-    fresh, recorded = (agent_class("sarsa")(*spaces, 0, **settings) for _ in range(2))
+    spaces = mountain_car.OBSERVATIONS, mountain_car.ACTIONS
+    fresh, recorded = (Sarsa(*spaces, 0, tiles=8, alpha=1.0) for _ in range(2))
     recorder, starts = Recorder(recorded), random.Random(0)
     while recorder.rows < steps:
         mountain_car.drive(recorder, starts)

@@ -1,6 +1,6 @@
-"""The files that follow from the boards' data and the device package.
+"""The files that follow from the boards' data, the device package and the settings tables.
 
-Run `python -m learnling_tools.deploy.derived` at the top of a checkout to write them again.
+Run `python -m learnling_tools.derived` at the top of a checkout to write them again.
 """
 
 import json
@@ -9,10 +9,11 @@ from pathlib import Path
 
 from learnling.tasks import NAMES, task_class
 
-from ..toolchains import DEVICE_PACKAGE
-from ..wiring.board import boards
-from ..wiring.diagram import diagram
-from ..wiring.plan import plan_wiring
+from .report.settings import manual_page
+from .toolchains import DEVICE_PACKAGE
+from .wiring.board import boards
+from .wiring.diagram import diagram
+from .wiring.plan import plan_wiring
 
 MIP_WIRING = "boards/wiring.json"
 
@@ -35,6 +36,7 @@ def derived_files() -> dict[str, str]:
     urls.append(["learnling/wiring.json", MIP_WIRING])
     manifest = {"version": version("learnling"), "urls": urls}
     return files | {
+        "docs/settings.md": manual_page(),
         MIP_WIRING: json.dumps(by_chip, sort_keys=True) + "\n",
         "package.json": json.dumps(manifest, indent=2) + "\n",
     }
