@@ -120,8 +120,8 @@ class RigEnv(gymnasium.Env[Observation, Any]):
         axes = canvas.figure.add_axes((0, 0, 1, 1), aspect="equal")
         axes.set_axis_off()
         self.rig.draw(axes)
-        canvas.draw()  # type: ignore[no-untyped-call]
-        return np.array(canvas.buffer_rgba())[..., :3]  # type: ignore[no-untyped-call]
+        canvas.draw()
+        return np.array(canvas.buffer_rgba())[..., :3]
 
     def close(self) -> None:
         self.pins.close()
