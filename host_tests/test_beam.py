@@ -7,8 +7,8 @@ import pytest
 from matplotlib.figure import Figure
 
 from learnling.errors import Fault
-from learnling.gauge import END
 from learnling.tasks.beam import Beam
+from learnling.tasks.gauge import END
 from learnling_tools.rigs.beam import BeamRig
 from learnling_tools.sim.chip import simulated_hardware
 from learnling_tools.sim.circuit import Circuit, plain_wiring

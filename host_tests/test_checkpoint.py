@@ -4,8 +4,15 @@ from pathlib import Path
 
 import pytest
 
-from learnling.checkpoint import DAMAGED, FOREIGN, NEWER, NOT_A_CHECKPOINT, SOUND, Checkpoint
 from learnling.errors import Refusal
+from learnling.storage.checkpoint import (
+    DAMAGED,
+    FOREIGN,
+    NEWER,
+    NOT_A_CHECKPOINT,
+    SOUND,
+    Checkpoint,
+)
 from learnling_tools.recipe import Recipe, checkpoint_of
 
 # Users keep such files for ever. Never write this one again: add another beside it.

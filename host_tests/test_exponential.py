@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnling.exponential import exp
 from learnling.fixed import ONE
+from learnling.kernels.exponential import exp
 from learnling_tools.check.overflow import board_integers
 
 

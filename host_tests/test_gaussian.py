@@ -3,7 +3,7 @@ from statistics import NormalDist
 import numpy as np
 
 from learnling.fixed import ONE
-from learnling.gaussian import gaussian, quantile
+from learnling.kernels.gaussian import gaussian, quantile
 from learnling.rng import Random
 from learnling_tools.check.overflow import board_integers
 

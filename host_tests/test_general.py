@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from learnling import Box, Discrete, Refusal
 from learnling.agents.general import General
 from learnling.buffers import ZERO, longs, words
-from learnling.checkpoint import Checkpoint
-from learnling.choosers import Choices, Parabolas
-from learnling.ledger import Ledger
-from learnling.projections import Projections
+from learnling.kernels.choosers import Choices, Parabolas
+from learnling.kernels.ledger import Ledger
+from learnling.kernels.projections import Projections
+from learnling.storage.checkpoint import Checkpoint
 from learnling_tools.check.overflow import board_integers
 from learnling_tools.recipe import Recipe
 from learnling_tools.sim.run import build_rig, simulate

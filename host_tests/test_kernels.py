@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from learnling.buffers import ZERO, fill, table, words
 from learnling.fixed import ONE, clamp, rescale, scale, shift_round, square_root
+from learnling.kernels.tiles import TileCoder, grid_size
+from learnling.kernels.traces import Traces
 from learnling.rng import Random
 from learnling.spaces import Box
-from learnling.tiles import TileCoder, grid_size
-from learnling.traces import Traces
 from learnling_tools.check.overflow import board_integers
 
 WORDS = st.integers(-32768, 32767)
@@ -97,6 +97,16 @@ def test_nearer_observations_share_more_tiles(room):
 
     shared = [len(tiles(500, 0) & tiles(500 + gap, 0)) for gap in (0, 32, 64, 96, 128)]
     assert shared == [8, 6, 4, 2, 0]
+
+
+@pytest.mark.parametrize("tilings", [3, 5, 7, 8, 12])
+@pytest.mark.parametrize("axis", range(4))
+def test_no_two_grids_share_an_edge(tilings, axis):
+    coder, seen = TileCoder(Box((0,) * 4, (255,) * 4), tilings, 2, 1, 81), set()
+    for value in range(128):
+        coder.encode(table("h", [value * (each == axis) for each in range(4)]))
+        seen.add(tuple(coder.active))
+    assert len(seen) == tilings
 
 
 def one_weight(steps=22):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learnling.line import NOT_A_NUMBER, Line
+from learnling.link.line import NOT_A_NUMBER, Line
 from learnling_tools.check.overflow import board_integers
 from learnling_tools.recipe import Recipe, checkpoint_of
 from support.wired import Eeprom, Firmware

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-import learnling.startup
+import learnling.repl.startup
 from learnling import Refusal, Robot
 from learnling_tools.recipe import Recipe, checkpoint_of
 from support.commands import on_micropython
@@ -234,7 +234,7 @@ def test_a_full_file_system_is_reported_and_costs_no_earlier_save(wake, monkeypa
         return open(path, mode)
 
     with monkeypatch.context() as patch:
-        patch.setattr("learnling.files.open", full, raising=False)
+        patch.setattr("learnling.storage.files.open", full, raising=False)
         robot.learn(2, 5)
         assert "warning not saved" in capsys.readouterr().out
         with pytest.raises(Refusal, match="full"):
@@ -245,7 +245,7 @@ def test_a_full_file_system_is_reported_and_costs_no_earlier_save(wake, monkeypa
 
 
 def test_deployed_weights_count_once_and_the_replaced_ones_are_kept(wake, monkeypatch):
-    monkeypatch.setattr(learnling.startup, "INITIAL", "initial.ckpt")
+    monkeypatch.setattr(learnling.repl.startup, "INITIAL", "initial.ckpt")
     robot = wake("arm", "paper")
     robot.learn(1, 5)
     own = robot.runner.store.checkpoint.dump()

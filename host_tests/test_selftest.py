@@ -142,7 +142,7 @@ def test_an_encoder_is_checked_by_a_push(wake, capsys, monkeypatch, pushed, word
         offset.append(pushed if "push the robot" in text[0] else 0)
         print(*text)
 
-    monkeypatch.setattr("learnling.selftest.print", person, raising=False)
+    monkeypatch.setattr("learnling.repl.selftest.print", person, raising=False)
     faults = faults_of(robot, capsys)
     assert words in faults and bool(faults) == bool(words)
 

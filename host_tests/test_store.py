@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from learnling.checkpoint import DAMAGED, FOREIGN, NEWER
-from learnling.files import Files
-from learnling.store import NO_SLOT
+from learnling.storage.checkpoint import DAMAGED, FOREIGN, NEWER
+from learnling.storage.files import Files
+from learnling.storage.store import NO_SLOT
 from learnling_tools.recipe import Recipe
 from support.wired import Eeprom, Firmware, PowerCut, store_of
 

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from learnling.buffers import ZERO, fill, shorts, words
 from learnling.fixed import ONE
+from learnling.kernels.tiles import TileCoder
+from learnling.kernels.units import LARGEST, Unit, product
 from learnling.spaces import Box
-from learnling.tiles import TileCoder
-from learnling.units import LARGEST, Unit, product
 from learnling_tools.check.overflow import board_integers
 
 signals = st.integers(-LARGEST, LARGEST) | st.integers(-4 * ONE, 4 * ONE)

@@ -3,6 +3,7 @@
 import argparse
 import difflib
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -60,6 +61,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise unknown("command", chosen, COMMANDS)
         arguments = build_parser(chosen).parse_args(words or ["--help"])
         arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has seen enough. Python would flush, and complain, once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (Refusal, Fault, OSError) as error:
         print(f"learnling: {explain(error)}", file=sys.stderr)
         return 2 if isinstance(error, Refusal) else 1

@@ -6,8 +6,8 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from learnling.assembly import assemble
-from learnling.checkpoint import Checkpoint
 from learnling.session import Session
+from learnling.storage.checkpoint import Checkpoint
 from learnling.task import Task
 from learnling.tasks import task_class
 

@@ -6,7 +6,7 @@ Names load on first use, so a board holds only the modules that its program need
 _HOMES = {
     "Box": "spaces",
     "Discrete": "spaces",
-    "ServoSteps": "spaces",
+    "ServoSteps": "servo_steps",
     "Sarsa": "agents.sarsa",
     "Task": "task",
     "Parameter": "parameters",
@@ -25,6 +25,16 @@ _HOMES = {
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    # For editors and type checkers, which cannot follow __getattr__.
+    from learnling.agents.sarsa import Sarsa
+    from learnling.errors import Fault, Refusal
+    from learnling.parameters import Parameter
+    from learnling.parts import Analog, Button, Buzzer, Encoder, Motor, Servo, Switch
+    from learnling.robot import Robot
+    from learnling.servo_steps import ServoSteps
+    from learnling.spaces import Box, Discrete
+    from learnling.task import Task
 
 
 def load(module: str, name: str) -> "Any":

@@ -7,7 +7,7 @@ from learnling.errors import Fault, Refusal
 from learnling.native import TYPE_CHECKING, Buffer
 from learnling.parameters import Tunable
 from learnling.rng import Random
-from learnling.spaces import Box, Discrete, ServoSteps
+from learnling.spaces import Box, Discrete
 
 if TYPE_CHECKING:
     from typing import Any, TypeAlias
@@ -31,8 +31,6 @@ class Agent(Tunable):
     ) -> None:
         if not isinstance(observations, Box):
             raise Refusal(f"{self.name} needs a Box of observations")
-        if isinstance(actions, ServoSteps) and observations.size < actions.joints.size:
-            raise Refusal("with ServoSteps, the observation must start with every joint's angle")
         super().__init__(**settings)
         self.observations = observations
         self.actions = actions

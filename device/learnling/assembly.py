@@ -11,7 +11,9 @@ def assemble(
 ) -> Session:
     """Each setting goes to the task if it has one of that name, else to the agent."""
     if agent == "auto":
-        agent = best_for(task_type.actions, task_type.balancing, task_type.continuing)
+        agent = best_for(
+            task_type.observations, task_type.actions, task_type.balancing, task_type.continuing
+        )
     agent_type = agent_class(agent)
     of_task = [parameter.name for parameter in task_type.PARAMETERS]
     known = of_task + [parameter.name for parameter in agent_type.PARAMETERS]

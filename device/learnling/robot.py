@@ -4,10 +4,10 @@ import gc
 import sys
 import time
 
-from learnling.console import Console
 from learnling.errors import Fault, Refusal
+from learnling.link.console import Console
+from learnling.link.protocol import Protocol
 from learnling.native import TYPE_CHECKING, const
-from learnling.protocol import Protocol
 from learnling.runner import FOREVER, FORGET, LOAD, NO_JOB, SAVE
 
 if TYPE_CHECKING:
@@ -22,7 +22,8 @@ _MOST_EPISODES = const(999999999)
 
 # The modules that the loop does not need. They are dropped before it runs, to spare the heap.
 _GUESTS = (
-    "assembly calibration copies deployed inspection manual phrases policy probes selftest startup"
+    "assembly deployed link.phrases storage.calibration storage.copies storage.inspection "
+    "repl.manual repl.policy repl.probes repl.selftest repl.startup"
 )
 
 
@@ -37,7 +38,7 @@ class Robot:
         wiring: "Wiring | None" = None,
         **settings: float,
     ) -> None:
-        from learnling.startup import wake
+        from learnling.repl.startup import wake
 
         clock: Any = time
         self.runner, self.hardware = wake(task, agent, seed, wiring, settings, clock)
@@ -51,32 +52,32 @@ class Robot:
         return f"<Robot: {self.agent.name} on {self.task.name}. Try .help()>"
 
     def help(self) -> None:
-        from learnling.manual import HELP
+        from learnling.repl.manual import HELP
 
         print(HELP)
 
     def list(self) -> None:
-        from learnling.manual import print_settings
+        from learnling.repl.manual import print_settings
 
         print_settings(self.runner.store.tuning)
 
     def get(self, name: str) -> float:
-        from learnling.manual import read_setting
+        from learnling.repl.manual import read_setting
 
         return read_setting(self.runner.store.tuning, name)
 
     def set(self, **values: float) -> None:
-        from learnling.manual import change_settings
+        from learnling.repl.manual import change_settings
 
         self._safely(change_settings, self.runner, values)
 
     def policy(self, across: int = 0, down: int = 1) -> None:
-        from learnling.policy import print_policy
+        from learnling.repl.policy import print_policy
 
         self._safely(print_policy, self.agent, across, down)
 
     def selftest(self) -> bool:
-        from learnling.selftest import SelfTest
+        from learnling.repl.selftest import SelfTest
 
         return bool(self._safely(SelfTest(self.runner.session, self.hardware).run))
 
@@ -90,12 +91,12 @@ class Robot:
         if path is None:
             self._safely(self._do, SAVE)
         else:
-            from learnling.copies import write_copy
+            from learnling.storage.copies import write_copy
 
             write_copy(self.runner.store.checkpoint, path)
 
     def load(self, path: "str | None" = None) -> None:
-        from learnling.copies import load_copy
+        from learnling.storage.copies import load_copy
 
         self._safely(load_copy, self.runner, path)
 
@@ -190,7 +191,8 @@ def _tidy() -> None:
     if sys.implementation.name == "micropython":
         for name in _GUESTS.split():
             if sys.modules.pop("learnling." + name, None):
-                delattr(sys.modules["learnling"], name)
+                package, _, module = ("learnling." + name).rpartition(".")
+                delattr(sys.modules[package], module)
         gc.collect()
 
 

@@ -1,10 +1,10 @@
 """The run loop of a real robot: episodes as ordered, and saves at safe moments."""
 
 from learnling.buffers import longs
-from learnling.checkpoint import SOUND
 from learnling.native import const
 from learnling.session import Session
-from learnling.store import CHECKPOINT_AT, Store
+from learnling.storage.checkpoint import SOUND
+from learnling.storage.store import CHECKPOINT_AT, Store
 
 FOREVER = const(-1)
 

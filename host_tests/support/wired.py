@@ -2,10 +2,10 @@
 
 from collections import deque
 
-from learnling.protocol import Protocol
+from learnling.link.protocol import Protocol
 from learnling.runner import Runner
-from learnling.store import Store
-from learnling.tuning import Tuning
+from learnling.storage.store import Store
+from learnling.storage.tuning import Tuning
 from learnling_tools.recipe import Recipe, checkpoint_of
 from learnling_tools.sim.chip import simulated_hardware
 from learnling_tools.sim.circuit import Circuit, plain_wiring

@@ -8,11 +8,11 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from learnling.errors import Refusal
-from learnling.protocol import Protocol
+from learnling.link.protocol import Protocol
 from learnling.runner import FOREVER, REST_MS, Runner
 from learnling.session import Session
-from learnling.store import Store
-from learnling.tuning import Tuning
+from learnling.storage.store import Store
+from learnling.storage.tuning import Tuning
 
 from ..recipe import Recipe, checkpoint_of
 from ..translate import CFunction, Entry, Shared, translate

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from learnling.errors import Refusal
 from learnling.session import Session
-from learnling.store import CHECKPOINT_AT
+from learnling.storage.store import CHECKPOINT_AT
 
 from ..recipe import Recipe, checkpoint_of
 

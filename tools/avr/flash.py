@@ -6,8 +6,8 @@ import zlib
 from contextlib import ExitStack
 from pathlib import Path
 
-from learnling.crc import CRC_BYTES
 from learnling.errors import Fault, Refusal
+from learnling.storage.crc import CRC_BYTES
 
 from ..link.connection import attach
 from ..toolchains import program

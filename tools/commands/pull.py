@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from learnling.checkpoint import MAGIC
 from learnling.errors import Refusal
-from learnling.inspection import describe
+from learnling.storage.checkpoint import MAGIC
+from learnling.storage.inspection import describe
 
 from ..deploy.port import add_port
 from ..link.connection import attach

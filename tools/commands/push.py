@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from learnling.inspection import describe, require_whole
+from learnling.storage.inspection import describe, require_whole
 
 from ..deploy.port import add_port
 from ..link.connection import attach

@@ -7,8 +7,8 @@ import numpy as np
 from learnling.agent import Agent
 from learnling.agents import agent_class, best_for
 from learnling.buffers import table
-from learnling.checkpoint import Checkpoint
 from learnling.errors import unknown
+from learnling.storage.checkpoint import Checkpoint
 
 from ..recipe import Recipe
 from .environment import STEP_LIMIT, Environment
@@ -22,8 +22,8 @@ class Learner:
         self.task_name = environment.spec.id if environment.spec else ""
         self.scales = Scales(environment)
         self.actions = Actions(environment)
-        agent = best_for(self.actions.space) if recipe.agent == "auto" else recipe.agent
-        agent_type = agent_class(agent)
+        best = best_for(self.scales.space, self.actions.space)
+        agent_type = agent_class(best if recipe.agent == "auto" else recipe.agent)
         known = [parameter.name for parameter in agent_type.PARAMETERS]
         for name in recipe.settings.keys() - {*known, STEP_LIMIT.name}:
             raise unknown("setting", name, [*known, STEP_LIMIT.name])

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from learnling.checkpoint import HEADER_BYTES
 from learnling.errors import Fault, Refusal
-from learnling.inspection import require_match, require_whole
+from learnling.storage.checkpoint import HEADER_BYTES
+from learnling.storage.inspection import require_match, require_whole
 
 PUSH_ROW = 12  # bytes, so that a line fits the shortest line buffer
 MOST_LINES = 20_000  # of one answer; the largest checkpoint needs 8,200

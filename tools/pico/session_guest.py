@@ -6,10 +6,10 @@ import time
 
 import machine
 
-from learnling.checkpoint import Checkpoint
 from learnling.deployed import INITIAL, deployed
 from learnling.hardware import Hardware
 from learnling.native import TYPE_CHECKING, const
+from learnling.storage.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
     from typing import Any

@@ -5,21 +5,22 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from ..sim.run import Run
 
 RESAMPLES = 500
+LOGARITHMIC = "steps"  # this column spans decades, and so do the agents' speeds
 
 
-def series(runs: list[Run], column: str, learning: bool) -> NDArray[np.float64]:
-    """One row for each seed. A run that finished early keeps its last value."""
-    rows = [
+def columns(runs: list[Run], column: str, learning: bool) -> list[list[float]]:
+    """Each seed's values in one phase."""
+    rows = (
         [episode.as_json()[column] for episode in run.episodes if episode.learning == learning]
         for run in runs
-    ]
-    length = max(map(len, rows))
-    return np.array([row + row[-1:] * (length - len(row)) for row in rows if row], dtype=float)
+    )
+    return [row for row in rows if row]
 
 
 def confidence_band(values: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -30,15 +31,18 @@ def confidence_band(values: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def draw_phase(axes: Axes, groups: dict[str, list[Run]], column: str, learning: bool) -> None:
-    for colour, (label, runs) in enumerate(groups.items()):
-        values = series(runs, column, learning)
-        if values.size:
-            episodes = np.arange(1, values.shape[1] + 1)
-            marker = "." if len(episodes) < 20 else ""
-            axes.plot(episodes, values.mean(axis=0), color=f"C{colour}", label=label, marker=marker)
-            axes.fill_between(
-                episodes, *confidence_band(values), color=f"C{colour}", alpha=0.2, lw=0
-            )
+    found = {label: columns(runs, column, learning) for label, runs in groups.items()}
+    length = max((len(row) for rows in found.values() for row in rows), default=0)
+    episodes = np.arange(1, length + 1)
+    into, back = (np.log, np.exp) if column == LOGARITHMIC else (np.positive, np.positive)
+    for colour, (label, rows) in enumerate(found.items()):
+        if rows:
+            # A run that has finished keeps its last value.
+            values = into([row + row[-1:] * (length - len(row)) for row in rows])
+            mean, band = back(values.mean(axis=0)), back(confidence_band(values))
+            axes.plot(episodes, mean, "." * (length < 20) + "-", color=f"C{colour}", label=label)
+            axes.fill_between(episodes, *band, color=f"C{colour}", alpha=0.2, linewidth=0)
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
     axes.set_xlabel("learning episode" if learning else "evaluation episode")
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.2)
@@ -53,10 +57,11 @@ def plot_curves(path: Path, title: str, groups: dict[str, list[Run]], column: st
     runs = next(iter(groups.values()))
     if best := runs[0].results.get("best_possible"):
         evaluation.axhline(best, color="0.3", linestyle=":", label="best possible")
-    if column == "steps":  # these span decades, and the agents' speeds do too
+    if column == LOGARITHMIC:
         learning.set(xscale="log", yscale="log")
     learning.set_ylabel(column)
-    spread = f"mean of {len(runs)} seeds, with 95% confidence band" if runs[1:] else "one seed"
+    mean = "geometric mean" if column == LOGARITHMIC else "mean"
+    spread = f"{mean} of {len(runs)} seeds, with 95% confidence band" if runs[1:] else "one seed"
     figure.suptitle(f"{title}: {spread}", parse_math=False)
     figure.legend(
         *evaluation.get_legend_handles_labels(), loc="outside right center", frameon=False

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from learnling.agent import Agent
 from learnling.agents.gait import Gait
 from learnling.buffers import table
-from learnling.spaces import Discrete, ServoSteps
+from learnling.servo_steps import ServoSteps
+from learnling.spaces import Discrete
 
 from .values import value_of
 

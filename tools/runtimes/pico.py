@@ -22,7 +22,7 @@ class Pico(Runtime):
         recipe = self.recipe
         wiring = plan_wiring(board_named("pico", "micropython"), self.rig.task)
         files = bundle(recipe, wiring, "armv6m") | {"guest.mpy": compile_module(GUEST, "armv6m")}
-        files |= package_files(["learnling.hardware", "learnling.checkpoint"])
+        files |= package_files(["learnling.hardware", "learnling.storage.checkpoint"])
         self.pins = WiredPins(Circuit(self.rig, wiring))
         self.pico = self.enter_context(emulator.Pico(files, self.pins))
         self.pico.execute(f"import guest; guest = guest.Guest({recipe.seed}, {bool(recipe.load)})")

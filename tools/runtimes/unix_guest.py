@@ -4,9 +4,9 @@ import json
 import sys
 
 from learnling.assembly import assemble
-from learnling.checkpoint import Checkpoint
 from learnling.errors import Fault
 from learnling.native import TYPE_CHECKING
+from learnling.storage.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
     from typing import Any

@@ -5,7 +5,8 @@ from typing import Any
 from learnling.agent import Agent
 from learnling.buffers import shorts
 from learnling.native import Buffer
-from learnling.spaces import Box, Discrete, ServoSteps
+from learnling.servo_steps import ServoSteps
+from learnling.spaces import Box, Discrete
 
 from ..recipe import Recipe
 from ..runtimes.cpython import CPython
@@ -70,7 +71,8 @@ def building_source(agent: Agent, seed: int) -> str:
     settings = {each.name: agent.get(each.name) for each in kind.PARAMETERS}
     spaces = f"{_source_for(agent.observations)}, {_source_for(agent.actions)}"
     return (
-        "from learnling.spaces import Box, Discrete, ServoSteps\n"
+        "from learnling import Box, Discrete\n"
+        f"from learnling import {type(agent.actions).__name__}\n"
         f"from {kind.__module__} import {kind.__name__}\n"
         f"make = lambda: {kind.__name__}({spaces}, {seed}, **{settings})"
     )

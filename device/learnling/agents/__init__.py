@@ -3,7 +3,7 @@
 from learnling import load
 from learnling.errors import unknown
 from learnling.native import TYPE_CHECKING
-from learnling.spaces import Box, Discrete, ServoSteps
+from learnling.spaces import Box, Discrete
 
 if TYPE_CHECKING:
     from learnling.agent import Agent
@@ -12,11 +12,14 @@ if TYPE_CHECKING:
 NAMES = ("balancer", "gait", "general", "paper", "pointer", "reinforce", "sarsa", "srv", "ssr")
 
 
-def best_for(actions: "Box | Discrete", balancing: bool = False, continuing: bool = False) -> str:
+def best_for(
+    observations: Box, actions: "Box | Discrete", balancing: bool = False, continuing: bool = False
+) -> str:
     """The agent that `auto` stands for."""
-    if isinstance(actions, ServoSteps):
+    if hasattr(actions, "joints"):  # ServoSteps, which other robots need not load
         return "gait" if continuing else "pointer"
-    return "balancer" if balancing and isinstance(actions, Box) else "general"
+    one_command = isinstance(actions, Box) and actions.size == 1
+    return "balancer" if balancing and one_command and 2 <= observations.size <= 6 else "general"
 
 
 def agent_class(name: str) -> "type[Agent]":

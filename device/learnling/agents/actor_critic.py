@@ -8,12 +8,12 @@ from learnling.agent import Agent
 from learnling.buffers import words
 from learnling.errors import Refusal
 from learnling.fixed import ONE, clamp, scale
-from learnling.gaussian import gaussian
+from learnling.kernels.gaussian import gaussian
+from learnling.kernels.tiles import TileCoder, coder_bytes
+from learnling.kernels.units import LARGEST, Unit, product, unit_bytes
 from learnling.native import Buffer, const
 from learnling.parameters import Parameter, to_fixed
 from learnling.spaces import Box
-from learnling.tiles import TileCoder, coder_bytes
-from learnling.units import LARGEST, Unit, product, unit_bytes
 
 _GAIN_BITS = const(5)  # beyond Q15, so that a small reward_scale keeps its digits
 _CROWDED = const(32)  # with fewer tiles to a tiling, hashing hurts more than fewer tilings would

@@ -4,10 +4,10 @@ from learnling.agent import Agent
 from learnling.buffers import ZERO, shorts, words
 from learnling.errors import Refusal
 from learnling.fixed import clamp, rescale
-from learnling.limits import INPUT_WORDS, Limits
+from learnling.kernels.limits import INPUT_WORDS, Limits
+from learnling.kernels.regulator import UNIT, Regulator, regulator_words
 from learnling.native import Buffer, const
 from learnling.parameters import Parameter, to_fixed
-from learnling.regulator import UNIT, Regulator, regulator_words
 from learnling.spaces import Box
 
 _UNIT_BITS = const(10)

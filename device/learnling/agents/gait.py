@@ -9,7 +9,8 @@ from learnling.errors import Refusal
 from learnling.fixed import ONE, clamp, shift_round
 from learnling.native import Buffer, const, micropython, ptr8, ptr16, ptr32
 from learnling.parameters import Parameter, to_fixed
-from learnling.spaces import Box, ServoSteps
+from learnling.servo_steps import ServoSteps, require_steps
+from learnling.spaces import Box
 
 # A weight is the mean reward of one action from one pose: Q4, with _ZERO added.
 _REWARD_BITS = const(4)
@@ -37,9 +38,8 @@ class Gait(Agent):
     def __init__(
         self, observations: Box, actions: ServoSteps, seed: int = 0, **settings: float
     ) -> None:
-        if not isinstance(actions, ServoSteps):
-            raise Refusal("gait needs ServoSteps as its actions")
         super().__init__(observations, actions, seed, **settings)
+        require_steps(self.name, observations, actions)
         box = actions.joints
         self.notches = tuple(
             (high - low + actions.step - 1) // actions.step + 1

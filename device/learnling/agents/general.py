@@ -5,13 +5,13 @@ It finds the size of its values, and how hopeful to be, from the rewards themsel
 
 from learnling.agent import Agent
 from learnling.buffers import ZERO, words
-from learnling.choosers import Choices, Parabolas
 from learnling.errors import Refusal
 from learnling.fixed import ONE, clamp, scale
-from learnling.ledger import Ledger, ledger_bytes
+from learnling.kernels.choosers import Choices, Parabolas
+from learnling.kernels.ledger import Ledger, ledger_bytes
+from learnling.kernels.projections import Projections, projection_bytes
 from learnling.native import TYPE_CHECKING, Buffer, const
 from learnling.parameters import Parameter, to_fixed
-from learnling.projections import Projections, projection_bytes
 from learnling.spaces import Box, Discrete
 
 if TYPE_CHECKING:

@@ -10,7 +10,8 @@ from learnling.errors import Refusal
 from learnling.fixed import clamp, scale, shift_round
 from learnling.native import Buffer, const
 from learnling.parameters import Parameter, to_fixed
-from learnling.spaces import Box, ServoSteps
+from learnling.servo_steps import ServoSteps
+from learnling.spaces import Box
 
 _SECTIONS = const(8)  # of each joint's range
 _STATES = const(128)  # 8 x 8 sections, with the LED off or on

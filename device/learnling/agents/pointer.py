@@ -7,10 +7,11 @@ from learnling.agent import Agent
 from learnling.buffers import ZERO, fill, shorts, words
 from learnling.errors import Refusal
 from learnling.fixed import clamp, square_root
+from learnling.kernels.pose_map import EVEN, MOST_CELLS, MOST_STEPS, NOWHERE, PoseMap, map_bytes
 from learnling.native import Buffer, const, micropython, ptr8, ptr16
 from learnling.parameters import Parameter, to_fixed
-from learnling.pose_map import EVEN, MOST_CELLS, MOST_STEPS, NOWHERE, PoseMap, map_bytes
-from learnling.spaces import Box, ServoSteps
+from learnling.servo_steps import ServoSteps, require_steps
+from learnling.spaces import Box
 
 # `weights` starts with these facts, and ends with the map, two cells to a word.
 _ARMED = const(0)  # the state of the switch in which the goal pays
@@ -55,9 +56,8 @@ class Pointer(Agent):
     def __init__(
         self, observations: Box, actions: ServoSteps, seed: int = 0, **settings: float
     ) -> None:
-        if not isinstance(actions, ServoSteps):
-            raise Refusal("pointer needs ServoSteps as its actions")
         super().__init__(observations, actions, seed, **settings)
+        require_steps(self.name, observations, actions)
         box = actions.joints
         if any(high - low > MOST_STEPS * actions.step for low, high in zip(box.low, box.high)):
             raise Refusal(f"pointer takes at most {MOST_STEPS} steps across a joint")

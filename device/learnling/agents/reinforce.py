@@ -2,9 +2,9 @@
 
 from learnling.agents.actor_critic import OWN, ActorCritic, shared_parameters
 from learnling.fixed import ONE
+from learnling.kernels.units import Unit, product
 from learnling.native import const
 from learnling.parameters import Parameter
-from learnling.units import Unit, product
 
 _SIGMA_COLUMN = const(2)
 

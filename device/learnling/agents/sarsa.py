@@ -4,11 +4,11 @@ from learnling.agent import Agent
 from learnling.buffers import longs, words
 from learnling.errors import Refusal
 from learnling.fixed import scale
+from learnling.kernels.tiles import TileCoder, coder_bytes, grid_size
+from learnling.kernels.traces import Traces, trace_bytes
 from learnling.native import Buffer, const, micropython, ptr16, ptr32
 from learnling.parameters import Parameter, to_fixed
 from learnling.spaces import Box, Discrete
-from learnling.tiles import TileCoder, coder_bytes, grid_size
-from learnling.traces import Traces, trace_bytes
 
 # A value is the mean of its tiles' weights, each Q5, so it spans -1024 to 1024.
 _VALUE_BITS = const(5)

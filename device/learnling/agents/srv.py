@@ -1,9 +1,9 @@
 """Gullapalli's stochastic real-valued unit: equations 6 to 8."""
 
 from learnling.agents.actor_critic import OWN, ActorCritic, shared_parameters
+from learnling.kernels.units import product
 from learnling.native import const
 from learnling.parameters import Parameter
-from learnling.units import product
 
 # Settings, counted from OWN.
 _ALPHA_MU = const(0)

@@ -1,11 +1,11 @@
 """Benbrahim and Franklin's self-scaling reinforcement: equations 9 to 15."""
 
 from learnling.agents.actor_critic import OWN, ActorCritic, shared_parameters
-from learnling.exponential import exp
 from learnling.fixed import ONE, scale
+from learnling.kernels.exponential import exp
+from learnling.kernels.units import LARGEST, product
 from learnling.native import const
 from learnling.parameters import Parameter
-from learnling.units import LARGEST, product
 
 _FINE = const(6)  # bits beyond Q15 in the running averages, or slow ones would stall
 

@@ -3,7 +3,8 @@
 from learnling.errors import Fault
 from learnling.native import const
 from learnling.parts import FULL_SCALE, Analog, Buzzer, Servo, Switch
-from learnling.spaces import Box, ServoSteps
+from learnling.servo_steps import ServoSteps
+from learnling.spaces import Box
 from learnling.task import Task
 
 BASE = const(0)

@@ -7,12 +7,12 @@ to spare the motor and to restart, so the agent has to find out the rest for its
 
 from learnling.errors import Fault
 from learnling.fixed import clamp
-from learnling.gauge import END, Gauge
 from learnling.native import const
 from learnling.parameters import Parameter
 from learnling.parts import FULL_SPEED, Analog, Motor
 from learnling.spaces import Box
 from learnling.task import Task
+from learnling.tasks.gauge import END, Gauge
 
 MOTOR = const(0)
 POSITION = const(1)

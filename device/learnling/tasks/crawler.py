@@ -1,8 +1,6 @@
 """A wheeled body that drags itself along with a two-servo arm."""
 
-from learnling.parts import Encoder, Servo
-from learnling.spaces import Box, ServoSteps
-from learnling.task import Task
+from learnling import Box, Encoder, Servo, ServoSteps, Task
 
 SHOULDER = 0
 ELBOW = 1

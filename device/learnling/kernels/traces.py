@@ -2,8 +2,8 @@
 
 from learnling.buffers import fill, octets, words
 from learnling.fixed import scale
+from learnling.kernels.tiles import TileCoder
 from learnling.native import Buffer, const, micropython, ptr8, ptr16
-from learnling.tiles import TileCoder
 
 _FULL = const(4096)  # a fresh trace: 1.0 in Q12
 _FAINT = const(64)  # weaker traces are dropped

@@ -2,7 +2,7 @@
 
 from learnling.buffers import fill, octets, shorts, table, words
 from learnling.native import const, micropython, ptr8, ptr16
-from learnling.spaces import ServoSteps
+from learnling.servo_steps import ServoSteps
 
 EVEN = const(128)  # a belief is a byte: above this it says yes, below it no
 PLACE_BITS = const(3)  # a place along a joint is counted in eighths of a cell

@@ -3,8 +3,8 @@
 import struct
 
 from learnling.agent import Agent
-from learnling.crc import CRC_BYTES, Crc, checksum
 from learnling.native import const
+from learnling.storage.crc import CRC_BYTES, Crc, checksum
 
 MAGIC = b"LLC"
 VERSION = const(1)
@@ -97,7 +97,7 @@ class Checkpoint:
 
     def load(self, data: bytes, source: str) -> None:
         """Replace the weights, or refuse and leave them as they are."""
-        from learnling.inspection import require_match
+        from learnling.storage.inspection import require_match
 
         require_match(data, self.header, source)
         self.rewind()

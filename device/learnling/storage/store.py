@@ -4,10 +4,10 @@ A slot holds a seal, a sequence number, a checkpoint and, if there is room, the 
 The seal is broken first and made last. A sealed slot that cannot be used is left alone.
 """
 
-from learnling.checkpoint import DAMAGED, NOT_A_CHECKPOINT, SOUND, Checkpoint
-from learnling.crc import CRC_BYTES
 from learnling.native import TYPE_CHECKING, const
-from learnling.tuning import Tuning
+from learnling.storage.checkpoint import DAMAGED, NOT_A_CHECKPOINT, SOUND, Checkpoint
+from learnling.storage.crc import CRC_BYTES
+from learnling.storage.tuning import Tuning
 
 if TYPE_CHECKING:
     from typing import Protocol

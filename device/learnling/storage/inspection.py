@@ -2,9 +2,9 @@
 
 import struct
 
-from learnling.checkpoint import HEADER, HEADER_BYTES, MAGIC, VERSION
-from learnling.crc import CRC_BYTES, crc_of
 from learnling.errors import Refusal
+from learnling.storage.checkpoint import HEADER, HEADER_BYTES, MAGIC, VERSION
+from learnling.storage.crc import CRC_BYTES, crc_of
 
 
 def stated_size(header: bytes) -> int:

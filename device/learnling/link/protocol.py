@@ -1,9 +1,7 @@
 """The line protocol. Each command is answered by `ok` or `error`, after any lines of its own."""
 
-from learnling.checkpoint import DAMAGED, SOUND
-from learnling.line import NOT_A_NUMBER, Line
-from learnling.native import TYPE_CHECKING, const
-from learnling.phrases import (
+from learnling.link.line import NOT_A_NUMBER, Line
+from learnling.link.phrases import (
     BAD_COUNT,
     BAD_VALUE,
     DATA,
@@ -22,12 +20,14 @@ from learnling.phrases import (
     UNKNOWN_SETTING,
     WARNING,
 )
+from learnling.link.speaker import Speaker
+from learnling.native import TYPE_CHECKING, const
 from learnling.runner import ADOPT, FOREVER, FORGET, NO_JOB, PULL, PUSH, SAVE, Runner
-from learnling.speaker import Speaker
-from learnling.store import CHECKPOINT_AT
+from learnling.storage.checkpoint import DAMAGED, SOUND
+from learnling.storage.store import CHECKPOINT_AT
 
 if TYPE_CHECKING:
-    from learnling.speaker import Port
+    from learnling.link.speaker import Port
 
 # The commands, in the order of their phrases. Those before _GET stand alone.
 _STATUS = const(0)

@@ -2,7 +2,7 @@
 
 from learnling.buffers import table
 from learnling.native import Buffer, const
-from learnling.tuning import Tuning
+from learnling.storage.tuning import Tuning
 
 # The commands come first. Where the protocol names a phrase, it is by its place in this order.
 _COMMANDS = "status list pause pull save forget push end help get set learn evaluate data"

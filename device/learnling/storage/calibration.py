@@ -2,8 +2,8 @@
 
 import json
 
-from learnling.files import make_folder, path_of
 from learnling.native import TYPE_CHECKING
+from learnling.storage.files import make_folder, path_of
 
 if TYPE_CHECKING:
     from learnling.task import Task, Wiring
@@ -25,7 +25,7 @@ def apply_calibration(task: "Task", wiring: "Wiring") -> None:
 
 
 def store_calibration(task: "Task", wiring: "Wiring", slots: "list[int]") -> None:
-    from learnling.copies import replace_file
+    from learnling.storage.copies import replace_file
 
     parts = {}
     for slot in slots:

@@ -1,7 +1,7 @@
 """The settings of a task and its agent, as one numbered list."""
 
-from learnling.crc import checksum
 from learnling.session import Session
+from learnling.storage.crc import checksum
 
 
 class Tuning:

@@ -4,7 +4,8 @@ from learnling.agent import Agent
 from learnling.buffers import table
 from learnling.errors import Refusal
 from learnling.native import TYPE_CHECKING, const
-from learnling.spaces import Box, Discrete, ServoSteps
+from learnling.servo_steps import ServoSteps
+from learnling.spaces import Box, Discrete
 
 if TYPE_CHECKING:
     from learnling.agent import Action

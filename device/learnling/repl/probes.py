@@ -2,7 +2,7 @@
 
 from learnling.native import TYPE_CHECKING, const
 from learnling.parts import FULL_SPEED, Servo
-from learnling.spaces import ServoSteps
+from learnling.servo_steps import ServoSteps
 from learnling.task import Task
 
 if TYPE_CHECKING:

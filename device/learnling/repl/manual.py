@@ -2,7 +2,7 @@
 
 from learnling.errors import Refusal, unknown
 from learnling.runner import Runner
-from learnling.tuning import Tuning
+from learnling.storage.tuning import Tuning
 
 HELP = """\
 selftest()       move each part, check the wiring, store the calibration

@@ -1,8 +1,8 @@
 """Sends the protocol's phrases a byte at a time, so that it needs no buffer and never waits."""
 
 from learnling.buffers import octets
+from learnling.link.phrases import EPISODES_FIELD, FIELD, HEX, OVERRUNS_FIELD, SETTING_FIELD
 from learnling.native import TYPE_CHECKING, const
-from learnling.phrases import EPISODES_FIELD, FIELD, HEX, OVERRUNS_FIELD, SETTING_FIELD
 from learnling.runner import PULL, Runner
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ _ROW = const(16)  # bytes of a checkpoint in one line
 
 class Speaker:
     def __init__(self, runner: Runner, port: "Port") -> None:
-        from learnling.phrases import compose  # here, so that a board can drop it afterwards
+        from learnling.link.phrases import compose  # here, so that a board can drop it afterwards
 
         self.runner = runner
         self.port = port

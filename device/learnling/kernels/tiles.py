@@ -54,8 +54,11 @@ class TileCoder:
         self.width = width
         self.room = min(whole, room)
         self.size = tilings * self.room * width
+        stagger = 256  # a power of two, so that its odd multiples offset every grid differently
+        while stagger * tilings > 256:
+            stagger >>= 1
         end = _AXES + _ROW * box.size
-        grid = [tilings, 256 // tilings, room if hashed else 0, width, self.room * width, end]
+        grid = [tilings, stagger, room if hashed else 0, width, self.room * width, end]
         for low, high, across in zip(box.low, box.high, _tiles_across(box, tiles)):
             gain = min((across << 16) // (high - low + 1), 65535)
             grid += [low + ZERO, high - low, gain, _MIXER if hashed else across + 1, 0]

@@ -1,12 +1,12 @@
 """Moves each part of any task, says what it measures, and names the likely faults."""
 
-from learnling.calibration import store_calibration
 from learnling.errors import Fault
 from learnling.hardware import Hardware
 from learnling.native import TYPE_CHECKING, const
 from learnling.parts import FULL_SCALE, Analog
-from learnling.probes import Probes
+from learnling.repl.probes import Probes
 from learnling.session import Session
+from learnling.storage.calibration import store_calibration
 
 if TYPE_CHECKING:
     from typing import Any

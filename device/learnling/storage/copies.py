@@ -3,12 +3,12 @@
 import os
 
 from learnling.buffers import table
-from learnling.checkpoint import HEADER_BYTES, MAGIC, Checkpoint
 from learnling.errors import Refusal
-from learnling.inspection import require_match, stated_size
 from learnling.native import TYPE_CHECKING
 from learnling.runner import LOAD, Runner
-from learnling.store import NO_SLOT
+from learnling.storage.checkpoint import HEADER_BYTES, MAGIC, Checkpoint
+from learnling.storage.inspection import require_match, stated_size
+from learnling.storage.store import NO_SLOT
 
 if TYPE_CHECKING:
     from typing import Any

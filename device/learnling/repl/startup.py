@@ -2,16 +2,16 @@
 
 import os
 
-from learnling.calibration import apply_calibration
-from learnling.checkpoint import Checkpoint
 from learnling.deployed import INITIAL, deployed
 from learnling.errors import Refusal
-from learnling.files import Files, path_of
 from learnling.hardware import Hardware
 from learnling.native import TYPE_CHECKING
 from learnling.runner import Runner
-from learnling.store import CHECKPOINT_AT, NO_SLOT, Store
-from learnling.tuning import Tuning
+from learnling.storage.calibration import apply_calibration
+from learnling.storage.checkpoint import Checkpoint
+from learnling.storage.files import Files, path_of
+from learnling.storage.store import CHECKPOINT_AT, NO_SLOT, Store
+from learnling.storage.tuning import Tuning
 
 if TYPE_CHECKING:
     from learnling.drivers import Clock
@@ -50,8 +50,8 @@ def wake(
 
 
 def _name_refused(checkpoint: Checkpoint, path: str) -> None:
-    from learnling.copies import read_copy
-    from learnling.inspection import require_match
+    from learnling.storage.copies import read_copy
+    from learnling.storage.inspection import require_match
 
     try:
         require_match(read_copy(path, CHECKPOINT_AT), checkpoint.header, path)
@@ -65,8 +65,8 @@ def _take_initial(runner: Runner, replaced: str) -> None:
         os.stat(INITIAL)
     except OSError:
         return
-    from learnling.copies import load_copy, read_copy, replace_file
-    from learnling.inspection import require_match
+    from learnling.storage.copies import load_copy, read_copy, replace_file
+    from learnling.storage.inspection import require_match
 
     checkpoint = runner.store.checkpoint
     try:

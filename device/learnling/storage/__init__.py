@@ -1,0 +1,1 @@
+"""What a robot keeps through a power cut: weights, settings and calibration."""
