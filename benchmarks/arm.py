@@ -74,7 +74,7 @@ def main() -> None:
     print("|", " | ".join(HEADINGS), "|")
     print("|" + "---|" * len(HEADINGS))
     for name, layout in (places(arguments.survey) if arguments.survey else LAYOUTS).items():
-        runs = sweep(name, arguments.seeds, None, partial(run_seed, arguments.agent, layout))
+        runs = list(sweep(name, arguments.seeds, None, partial(run_seed, arguments.agent, layout)))
         print("|", " | ".join([name, *cells(runs)]), "|", flush=True)
 
 

@@ -86,7 +86,7 @@ def main() -> None:
     print("|" + "---|" * len(HEADINGS))
     for case in CASES:
         if any(word in case for word in arguments.words):
-            runs = sweep(case, arguments.seeds, None, partial(run_seed, case))
+            runs = list(sweep(case, arguments.seeds, None, partial(run_seed, case)))
             print("|", " | ".join([case, *cells(runs)]), "|", flush=True)
 
 

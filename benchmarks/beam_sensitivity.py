@@ -37,7 +37,7 @@ def cell(agent: str, names: tuple[str, ...], factor: float, seeds: range) -> str
         for parameter in agent_class(agent).PARAMETERS
         if parameter.name in names
     }
-    runs = sweep(f"{agent} {settings}", seeds, None, partial(learn, agent, settings))
+    runs = list(sweep(f"{agent} {settings}", seeds, None, partial(learn, agent, settings)))
     failures = [run.results["failed_trials"] if run.results["held"] else math.inf for run in runs]
     median = statistics.median(failures)
     held = sum(map(math.isfinite, failures))

@@ -101,6 +101,35 @@ def test_a_short_observation_is_refused(task, agent):
 
 @pytest.mark.tier("micropython")
 @every_agent
+def test_micropython_refuses_what_viper_would_misread(tmp_path, task, agent):
+    printed = on_micropython(
+        tmp_path,
+        f"""
+        from array import array
+        from learnling import Fault
+        from learnling.assembly import assemble
+        from learnling.tasks import task_class
+
+        agent = assemble(task_class({task!r}), {agent!r}, 0, {{}}).agent
+        values = [1] * agent.observations.size
+        for typecode in "ifbHh":
+            observation = array(typecode, values)
+            try:
+                agent.start(observation)
+            except Fault:
+                print(typecode, end="")
+            assert list(observation) == values
+        try:
+            agent.step(observation, -1)
+        except TypeError:
+            print(" swapped", end="")
+        """,
+    )
+    assert printed == "ifbH swapped"
+
+
+@pytest.mark.tier("micropython")
+@every_agent
 def test_a_step_through_the_pins_passes_with_the_heap_locked(tmp_path, task, agent):
     recipe = Recipe(task, agent)
     rig, readings = build_rig(recipe, {}), []

@@ -102,5 +102,58 @@ def test_a_broken_file_gets_one_line(edited, command, old, new, expected):
     assert expected in refusal(command, edited(old, new))
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        (
+            "self.tick()",
+            "self.wait(0.2)",
+            "mine.py:28: TypeError: a board waits for a whole number",
+        ),
+        ("// 16", "/ 16", "step must return a whole number"),
+        (
+            "self.observation[0] = error",
+            "self.observation = [error]",
+            "mine.py:30: Task already has",
+        ),
+        ("def measure", "def get", "already has `get`"),
+        ("self.tick()", "raise Fault('lost')", "mine.py:28: the robot stopped: lost"),
+        ("BLIND = 0", "import mine_rig", "Only the task's own file goes to a board"),
+        ("period_ms = 50", "PARAMETERS = (Parameter('alpha', 1, 0, 2, ''),)", "rename the task's"),
+    ],
+)
+def test_sim_explains_what_a_board_would_trip_over(edited, old, new, expected):
+    path = edited(old, new)
+    path.write_text(path.read_text().replace("Discrete, ", "Discrete, Fault, Parameter, "))
+    assert expected in refusal("sim", path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("return daylight", "return 1023 * daylight", "give a share, from 0 to 1"),
+        ("return daylight", "daylight", "read gave None for light"),
+        ("self.seconds = 0.0", "self.score = self.seconds = 0", "mine_rig.py:14: Rig already has"),
+    ],
+)
+def test_a_mistake_in_the_rig_is_named(edited, old, new, expected):
+    path = edited("Dimmer", "Dimmer")
+    rig = path.with_name("mine_rig.py")
+    rig.write_text(rig.read_text().replace(old, new))
+    assert expected in refusal("sim", path)
+
+
+@pytest.mark.tier("micropython")
+@pytest.mark.parametrize("runtime", ["cpython", "micropython"])
+def test_const_prints_and_a_rigs_own_modules_work_beside_json(edited, runtime):
+    path = edited("BLIND = 0", "from micropython import const\nBLIND = const(0)\nprint('hello')")
+    path.write_text(path.read_text().replace("self.tick()", "self.tick(); print('step')"))
+    path.with_name(f"weather_{runtime}.py").write_text("")
+    rig = path.with_name("mine_rig.py")
+    rig.write_text(rig.read_text().replace("import math", f"import math, weather_{runtime}"))
+    words = ("--episodes", 1, "--runtime", runtime)
+    assert learnling_json("sim", path, *words) == learnling_json("sim", EXAMPLE, *words)
+
+
 def test_sim_asks_for_a_model(edited):
     assert "mine_rig.py" in refusal("sim", edited("Dimmer", "Dimmer", rig=False))

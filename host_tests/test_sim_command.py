@@ -50,6 +50,16 @@ def test_out_leaves_episodes_pictures_and_a_checkpoint_that_loads(tmp_path):
     assert again["score"] > 47
 
 
+def test_ctrl_c_keeps_the_seeds_that_had_finished(tmp_path, monkeypatch):
+    def interrupted(title, seeds, episodes, run_seed):
+        yield run_seed(seeds[0], None)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("learnling_tools.experiment.sweep", interrupted)
+    assert learnling("sim", "crawler", "--seeds", "3-9", "--out", tmp_path)[0] == 130
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["episodes.csv", "seed-3.ckpt"]
+
+
 def test_several_agents_are_compared_in_one_curve(tmp_path, monkeypatch):
     monkeypatch.setattr("learnling_tools.report.animation.FRAMES", 2)
     agents = ["gait", "sarsa", "general"]

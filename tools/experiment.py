@@ -27,30 +27,29 @@ class Experiment:
     def conduct(self, recipes: list[Recipe], arguments: argparse.Namespace) -> None:
         if arguments.out:
             arguments.out.mkdir(parents=True, exist_ok=True)  # a bad path fails before the work
-        groups = {
-            recipe.agent: sweep(
-                self.title, arguments.seeds, self.episodes, partial(self.run_seed, recipe)
-            )
-            for recipe in recipes
-        }
+        groups: dict[str, list[Run]] = {}
+        folders = {each.agent: Path(each.agent if recipes[1:] else "") for each in recipes}
+        try:
+            for recipe in recipes:
+                run_seed = partial(self.run_seed, recipe)
+                for run in sweep(self.title, arguments.seeds, self.episodes, run_seed):
+                    groups.setdefault(recipe.agent, []).append(run)
+        finally:  # Ctrl-C, or one seed's fault, does not cost the seeds that have finished
+            for agent, runs in groups.items() if arguments.out else ():
+                write_runs(arguments.out / folders[agent], runs)
         if arguments.json:
             print_json([run for runs in groups.values() for run in runs])
         else:
             for runs in groups.values():
                 print_summary(self.title, runs)
         if arguments.out:
-            self.write(arguments.out, recipes, groups)
+            from .report.curves import plot_curves
 
-    def write(self, out: Path, recipes: list[Recipe], groups: dict[str, list[Run]]) -> None:
-        from .report.curves import plot_curves
-
-        folders = {agent: out / agent if len(groups) > 1 else out for agent in groups}
-        for agent, runs in groups.items():
-            write_runs(folders[agent], runs)
-        plot_curves(out / "curve.png", self.title, groups, self.curve)
-        for recipe in recipes:
-            folder, seed = folders[recipe.agent], groups[recipe.agent][0].seed
-            self.picture(replace(recipe, seed=seed, load=folder / f"seed-{seed}.ckpt"), folder)
+            plot_curves(arguments.out / "curve.png", self.title, groups, self.curve)
+            seed = arguments.seeds[0]
+            for recipe in recipes:
+                folder = arguments.out / folders[recipe.agent]
+                self.picture(replace(recipe, seed=seed, load=folder / f"seed-{seed}.ckpt"), folder)
 
 
 def recipes_of(arguments: argparse.Namespace) -> list[Recipe]:

@@ -11,7 +11,7 @@ from learnling.storage.checkpoint import Checkpoint
 from learnling.task import Task
 from learnling.tasks import task_class
 
-from .user_files import task_in
+from .user_files import blaming, task_in
 
 LARGEST_CHECKPOINT = 1 << 18
 
@@ -55,7 +55,8 @@ class Recipe:
 
     def build(self) -> Session:
         """A fresh task and agent on CPython, with the checkpoint loaded."""
-        session = assemble(self.task_type(), self.agent, self.seed, self.settings)
+        with blaming(self.task_file):
+            session = assemble(self.task_type(), self.agent, self.seed, self.settings)
         if self.load:
             checkpoint_of(session).load(read_checkpoint(self.load), str(self.load))
         return session

@@ -4,7 +4,7 @@ from array import array
 
 from learnling.buffers import ZERO, fill
 from learnling.errors import Fault, Refusal
-from learnling.native import TYPE_CHECKING, Buffer
+from learnling.native import ON_MICROPYTHON, TYPE_CHECKING, Buffer
 from learnling.parameters import Tunable
 from learnling.rng import Random
 from learnling.spaces import Box, Discrete
@@ -62,9 +62,16 @@ class Agent(Tunable):
         return ()
 
     def check(self, observation: Buffer) -> None:
-        # Viper checks no bounds, so a short array would be read past its end.
-        if len(observation) != self.observations.size:
-            raise Fault("the observation needs one value for each bound of its Box")
+        """Viper checks neither an array's length nor its type, and would misread a wrong one."""
+        sound = len(observation) == self.observations.size
+        if ON_MICROPYTHON and sound:
+            # Its arrays do not tell their type, but only this one wraps so.
+            first = observation[0]
+            observation[0] = ZERO
+            sound = observation[0] == -ZERO
+            observation[0] = first
+        if not sound:
+            raise Fault("an observation is an array('h') with one value for each bound")
 
     def size(self) -> int:
         """The bytes in all of the agent's buffers."""

@@ -1,7 +1,7 @@
 """Put a task and an agent together from their names and settings."""
 
 from learnling.agents import agent_class, best_for
-from learnling.errors import unknown
+from learnling.errors import Refusal, unknown
 from learnling.session import Session
 from learnling.task import Task
 
@@ -17,6 +17,9 @@ def assemble(
     agent_type = agent_class(agent)
     of_task = [parameter.name for parameter in task_type.PARAMETERS]
     known = of_task + [parameter.name for parameter in agent_type.PARAMETERS]
+    for name in of_task:
+        if known.count(name) > 1:
+            raise Refusal(f"{agent} has a setting named {name} too: rename the task's")
     for name in settings:
         if name not in known:
             raise unknown("setting", name, known)

@@ -3,6 +3,7 @@
 import sys
 
 TYPE_CHECKING = False
+ON_MICROPYTHON = sys.implementation.name == "micropython"
 
 if TYPE_CHECKING:
     from array import array
@@ -30,7 +31,7 @@ else:
 
     Buffer = const
 
-    if sys.implementation.name == "micropython":
+    if ON_MICROPYTHON:
         import micropython
     else:
 

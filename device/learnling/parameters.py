@@ -9,7 +9,7 @@ UNIT = const(10000)
 
 
 class Parameter:
-    """One setting. A default written as an int makes it a whole number.
+    """One setting. If its default and bounds are all ints, it is a whole number.
 
     A `fixed` one sizes buffers, so it can be chosen only when its owner is made.
     """
@@ -18,7 +18,7 @@ class Parameter:
         self, name: str, default: float, low: float, high: float, meaning: str, fixed: bool = False
     ) -> None:
         self.name = name
-        self.unit = 1 if isinstance(default, int) else UNIT
+        self.unit = 1 if isinstance(default + low + high, int) else UNIT
         self.default = round(default * self.unit)
         self.low = round(low * self.unit)
         self.high = round(high * self.unit)
@@ -48,21 +48,21 @@ class Tunable:
     def __init__(self, **values: float) -> None:
         self.settings = table("i", [parameter.default for parameter in self.PARAMETERS])
         for name, value in values.items():
-            slot = self.slot(name)
+            slot = self._slot(name)
             self.settings[slot] = self.PARAMETERS[slot].stored(value)
 
-    def slot(self, name: str) -> int:
+    def _slot(self, name: str) -> int:
         names = [parameter.name for parameter in self.PARAMETERS]
         if name not in names:
             raise unknown("setting", name, names)
         return names.index(name)
 
     def get(self, name: str) -> float:
-        slot = self.slot(name)
+        slot = self._slot(name)
         return self.PARAMETERS[slot].ordinary(self.settings[slot])
 
     def set(self, name: str, value: float) -> None:
-        slot = self.slot(name)
+        slot = self._slot(name)
         parameter = self.PARAMETERS[slot]
         if parameter.fixed:
             raise Refusal(f"{name} sizes the agent's memory, so it can be chosen only at the start")

@@ -7,7 +7,7 @@ import time
 from learnling.errors import Fault, Refusal
 from learnling.link.console import Console
 from learnling.link.protocol import Protocol
-from learnling.native import TYPE_CHECKING, const
+from learnling.native import ON_MICROPYTHON, TYPE_CHECKING, const
 from learnling.runner import FOREVER, FORGET, LOAD, NO_JOB, SAVE
 
 if TYPE_CHECKING:
@@ -188,7 +188,7 @@ class Robot:
 
 
 def _tidy() -> None:
-    if sys.implementation.name == "micropython":
+    if ON_MICROPYTHON:
         for name in _GUESTS.split():
             if sys.modules.pop("learnling." + name, None):
                 package, _, module = ("learnling." + name).rpartition(".")

@@ -8,7 +8,7 @@ import pytest
 from learnling_tools.avr.compiler import compile_firmware
 from learnling_tools.avr.emulator import Emulator
 from learnling_tools.translate import translate
-from learnling_tools.user_files import subclass_in
+from learnling_tools.user_files import defines, import_file
 
 MOST_ARGUMENTS = 4
 WANTED, LOW_HALF, HIGH_HALF, LETTER, FAULTED = range(10, 15)  # marks
@@ -141,4 +141,6 @@ def class_from(folder, source):
     """The one class that the source defines, from a file, as the translator needs."""
     path = folder / "subject.py"
     path.write_text(source, encoding="utf-8")
-    return subclass_in(path, object)
+    module = import_file(path)
+    (kind,) = (each for each in vars(module).values() if defines(module, each))
+    return kind

@@ -44,7 +44,13 @@ def fitted(recipe: Recipe) -> Recipe:
     if recipe.agent != "auto" or "budget" in recipe.settings:
         return recipe
     budget = None if can_save(replace(recipe, load=None).build()) else largest_budget(recipe)
-    return _with_budget(recipe, budget) if budget else recipe
+    if not budget:
+        return recipe
+    try:
+        _with_budget(recipe, budget).build()
+    except Refusal as refusal:
+        raise Refusal(f"{refusal}. For this chip, train with --set budget={budget}") from None
+    return _with_budget(recipe, budget)
 
 
 def fitted_alone(recipe: Recipe) -> Recipe:

@@ -126,7 +126,9 @@ def write_library(agent: Agent, folder: Path) -> Path:
     module.write(source)
     properties = _PROPERTIES.format(name=NAME, version=version("learnling"), agent=agent.name)
     (library / "library.properties").write_text(properties, encoding="utf-8")
-    (example / "Learn.ino").write_text(_sketch(agent), encoding="utf-8")
+    sketch = example / "Learn.ino"
+    if not sketch.exists():  # it is there to be edited
+        sketch.write_text(_sketch(agent), encoding="utf-8")
     return library
 
 

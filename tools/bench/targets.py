@@ -49,16 +49,15 @@ def on_interpreter(command: str, subject: Subject) -> Cost:
 
 
 def on_pico(subject: Subject) -> Cost:
-    from ..deploy.modules import compile_module, package_files
+    from ..deploy.modules import compile_module, imports, package_files
     from ..pico.emulator import Pico
 
-    files = package_files([type(subject.agent).__module__]) | {"tape": bytes(subject.tape)}
+    source = timing_source(subject, 1)
+    files = package_files(["learnling.buffers", *imports(source)]) | {"tape": bytes(subject.tape)}
     files |= {f"{path.stem}.mpy": compile_module(path, "armv6m") for path in GUESTS}
     with Pico(files) as pico:
         memory = pico.heap_taken_by(f"{subject.source}\nagent = make()")
-        return cost_from(pico.execute(f"del agent\n{timing_source(subject, 1)}")) | {
-            "bytes": memory
-        }
+        return cost_from(pico.execute(f"del agent\n{source}")) | {"bytes": memory}
 
 
 def on_avr(subject: Subject) -> Cost:

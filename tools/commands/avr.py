@@ -17,7 +17,6 @@ from ..avr.flash import flash, rescue_weights
 from ..avr.library import write_library
 from ..recipe import Recipe
 from ..report.summary import print_table
-from ..user_files import blaming
 from ..wiring.board import board_named
 from ..wiring.plan import add_wiring, leads, plan_wiring
 
@@ -43,8 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     recipe = Recipe.from_arguments(arguments)
-    with blaming(recipe.task_file):
-        (_library if arguments.library else _firmware)(fitted(recipe), arguments)
+    (_library if arguments.library else _firmware)(fitted(recipe), arguments)
 
 
 def _library(recipe: Recipe, arguments: argparse.Namespace) -> None:

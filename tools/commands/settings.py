@@ -9,7 +9,6 @@ from ..recipe import Recipe
 from ..report.settings import HEADINGS, rows
 from ..report.summary import print_table
 from ..rigs import has_rig, rig_type
-from ..user_files import blaming
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,8 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     recipe = Recipe(arguments.task, arguments.agent)
-    with blaming(recipe.task_file):
-        session = recipe.build()
+    session = recipe.build()
     owners: dict[str, type[Tunable]] = {
         f"--set, for the agent {session.agent.name}": type(session.agent),
         f"--set, for the task {session.task.name}": type(session.task),

@@ -8,7 +8,7 @@ from statistics import fmean
 from learnling.agent import Agent
 from learnling.native import Buffer
 
-from ..deploy.modules import compile_module, package_files
+from ..deploy.modules import compile_module, imports, package_files
 from ..sim import player
 from ..sim.tape import building_source
 from .emulator import Pico, Pins
@@ -46,7 +46,7 @@ class Stopwatch(Pins):
 def replay(recorded: Agent, seed: int, tape: Buffer) -> Replay:
     """The Pico's agent is a new one, with the class, spaces and settings of the recorded one."""
     build = f"{building_source(recorded, seed)}\nagent = make()"
-    files = package_files([type(recorded).__module__]) | {"tape": bytes(tape)}
+    files = package_files(imports(build)) | {"tape": bytes(tape)}
     files |= {f"{path.stem}.mpy": compile_module(path, "armv6m") for path in GUEST_FILES}
     rows = len(tape) // player.Player(recorded).width
     stopwatch = Stopwatch()

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from learnling.agent import Agent
@@ -22,8 +23,6 @@ Grid = NDArray[np.int64]
 
 def grid_points(agent: Agent, axis: int) -> Grid:
     box = agent.observations
-    if axis >= box.size:
-        return np.zeros(1, dtype=int)
     low, high = box.low[axis], box.high[axis]
     if isinstance(agent, Gait) and axis < len(agent.notches):  # it knows only these angles
         return np.append(np.arange(low, high, agent.actions.step), high)
@@ -58,21 +57,36 @@ def draw_moves(axes: Axes, space: ServoSteps, across: Grid, down: Grid, actions:
     axes.set_title("policy" + (" (red: switch on)" if space.switch else ""))
 
 
-def plot_maps(path: Path, title: str, agent: Agent) -> None:
-    across, down = grid_points(agent, 0), grid_points(agent, 1)
+def draw_planes(policy: Axes, value: Axes, agent: Agent, across: Grid, down: Grid) -> None:
     actions, values = survey(agent, across, down)
-    figure = Figure(figsize=(10, 4.4), layout="constrained")
-    policy, value = figure.subplots(1, 2, sharex=True, sharey=True)
     if isinstance(agent.actions, ServoSteps):
         draw_moves(policy, agent.actions, across, down, actions)
     else:
         mesh = policy.pcolormesh(across, down, actions, cmap="coolwarm")
         ticks = np.unique(actions) if isinstance(agent.actions, Discrete) else None
-        figure.colorbar(mesh, label="action", ticks=ticks)
-        policy.set_title("policy")
-    scale = figure.colorbar(value.pcolormesh(across, down, values))
+        policy.figure.colorbar(mesh, label="action", ticks=ticks)
+    scale = value.figure.colorbar(value.pcolormesh(across, down, values))
     scale.set_ticks([values.min(), values.max()], labels=["worst", "best"])
+    policy.set(ylabel="input 1", xlim=value.get_xlim(), ylim=value.get_ylim())
+
+
+def draw_lines(policy: Axes, value: Axes, agent: Agent, across: Grid) -> None:
+    (actions,), (values,) = survey(agent, across, np.zeros(1, dtype=int))
+    policy.step(across, actions, where="mid")
+    policy.set_ylabel("action")
+    policy.yaxis.set_major_locator(MaxNLocator(integer=True))
+    value.plot(across, values)
+    value.set_yticks([values.min(), values.max()], labels=["worst", "best"])
+
+
+def plot_maps(path: Path, title: str, agent: Agent) -> None:
+    figure = Figure(figsize=(10, 4.4), layout="constrained")
+    policy, value = figure.subplots(1, 2)
+    policy.set(title="policy", xlabel="input 0")
     value.set(title="value", xlabel="input 0")
-    policy.set(xlabel="input 0", ylabel="input 1")
+    if agent.observations.size == 1:
+        draw_lines(policy, value, agent, grid_points(agent, 0))
+    else:
+        draw_planes(policy, value, agent, grid_points(agent, 0), grid_points(agent, 1))
     figure.suptitle(title, parse_math=False)
     figure.savefig(path, dpi=100)

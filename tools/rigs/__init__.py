@@ -6,7 +6,7 @@ from learnling.errors import Refusal
 
 from ..recipe import Recipe
 from ..sim.rig import Rig
-from ..user_files import rig_file, subclass_in
+from ..user_files import rig_file, rig_in
 
 
 def has_rig(recipe: Recipe) -> bool:
@@ -19,7 +19,7 @@ def rig_type(recipe: Recipe) -> type[Rig]:
         model = rig_file(recipe.task_file)
         if not has_rig(recipe):
             raise Refusal(f"to simulate {recipe.task_file}, write a subclass of Rig in {model}")
-        return subclass_in(model, Rig)
+        return rig_in(model)
     found: type[Rig] = getattr(
         importlib.import_module(f".{name}", __package__), f"{name.title()}Rig"
     )

@@ -1,6 +1,7 @@
 """The device modules on MicroPython's unix port, in lockstep with the rig over a pipe."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -39,9 +40,10 @@ class MicroPython(Runtime):
         """Serve the guest's calls on the circuit until it answers the request."""
         self.send(request)
         for line in self.guest.stdout or ():
-            _, marker, message = line.partition("\x1e")
+            printed, marker, message = line.partition("\x1e")
+            sys.stderr.write(printed)  # by the task
             if not marker:
-                continue  # a task's own print
+                continue
             *unanswered, (name, *arguments) = json.loads(message)
             for method, *given in unanswered:
                 getattr(self.circuit, method)(*given)

@@ -98,6 +98,8 @@ class Chip:
         return self.now
 
     def ticks_add(self, ticks: int, delta: int) -> int:
+        if not isinstance(delta, int):
+            raise TypeError("a board waits for a whole number of milliseconds")
         return (ticks + delta) % _TICKS
 
     def ticks_diff(self, later: int, earlier: int) -> int:

@@ -2,8 +2,10 @@
 
 from collections.abc import Hashable
 from itertools import count
+from numbers import Real
 from typing import TYPE_CHECKING
 
+from learnling.errors import Refusal
 from learnling.parts import FULL_SCALE, MAX_US, MIN_US, Part, Servo
 from learnling.session import OVER, RESETTING, REWARDED, STARTED
 from learnling.task import Task
@@ -24,6 +26,7 @@ PIN_KEYS: dict[str, tuple[tuple[str, ...], ...]] = {
     "encoder": (("a", "b"),),
 }
 QUADRATURE = ((1, 1), (0, 1), (0, 0), (1, 0))  # levels of a and b, from rest with pull-ups
+WILDEST_SHARE = 20  # a sensor may saturate, but beyond this the unit is surely wrong
 
 Edge = tuple[Hashable, int]  # a pin and its new level
 
@@ -73,7 +76,11 @@ class Circuit:
 
     def analog(self, pin: Hashable) -> int:
         """One conversion of a 10-bit ADC."""
-        return min(max(round(self.rig.read(self.parts[pin].name) * FULL_SCALE), 0), FULL_SCALE)
+        name = self.parts[pin].name
+        share = self.rig.read(name)
+        if not (isinstance(share, float | Real) and abs(share) < WILDEST_SHARE):
+            raise Refusal(f"the rig's read gave {share!r} for {name}: give a share, from 0 to 1")
+        return min(max(round(float(share) * FULL_SCALE), 0), FULL_SCALE)
 
     def level(self, pin: Hashable) -> int:
         """A button's pin, which a press pulls to ground."""
@@ -98,6 +105,8 @@ class Circuit:
         rig = self.rig
         episode = rig.episodes[-1]
         if event == REWARDED:
+            if not isinstance(value, int):
+                raise Refusal(f"step must return a whole number, not {value!r}")
             rig.score(episode, value)
         elif event == RESETTING:
             self.episode_began = self.microseconds

@@ -1,7 +1,7 @@
 """Many seeds at once, with a progress bar."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from .run import Run
@@ -30,18 +30,16 @@ def progress_bar(title: str, total: int | None) -> Iterator[Progress]:
 
 def sweep(
     title: str, seeds: range, episodes: int | None, run_seed: Callable[[int, Progress | None], Run]
-) -> list[Run]:
+) -> Iterator[Run]:
     """One seed reports each of its episodes; several run in parallel and report as they finish."""
     if len(seeds) == 1:
         with progress_bar(title, episodes) as progress:
-            return [run_seed(seeds[0], progress)]
+            yield run_seed(seeds[0], progress)
+        return
     from joblib import Parallel, delayed
 
     jobs = (delayed(run_seed)(seed, None) for seed in seeds)
-    finished: Iterable[Run] = Parallel(n_jobs=-1, return_as="generator")(jobs)
-    runs = []
     with progress_bar(title, len(seeds)) as progress:
-        for run in finished:
-            runs.append(run)
-            progress(f"{len(runs)} of {len(seeds)} seeds")
-    return runs
+        for count, run in enumerate(Parallel(n_jobs=-1, return_as="generator")(jobs), 1):
+            yield run
+            progress(f"{count} of {len(seeds)} seeds")

@@ -1,5 +1,6 @@
 """Calls of built-in functions, of C drivers and of other subset code."""
 
+import sys
 from functools import reduce
 from types import FunctionType, MethodType
 
@@ -79,7 +80,9 @@ def invoke(
 
 
 def _is_ours(source: Source) -> bool:
-    return source.function.__module__.startswith("learnling.")
+    """Learnling's or Python's own code, which a user cannot mend."""
+    package = source.function.__module__.partition(".")[0]
+    return package == "learnling" or package in sys.stdlib_module_names
 
 
 def _call_python(
@@ -88,7 +91,7 @@ def _call_python(
     callee, body = frame.analyse(invocation), frame.body
     body.assumed |= callee.assumed
     if callee.refusal and _is_ours(invocation.source) and not _is_ours(frame.source):
-        # It is the user's arguments that took learnling's code outside the subset.
+        # It is the user's arguments that took this code outside the subset.
         name, reason = invocation.source.node.name, callee.refusal.split(": ", 1)[1]
         frame.refuse(frame.line, f"in this call of {name}, {reason}")
     body.refusal = body.refusal or callee.refusal

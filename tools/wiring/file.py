@@ -1,5 +1,6 @@
 """Read a user's wiring file: for each part, the pins and ranges that it changes."""
 
+import io
 import re
 import tomllib
 from pathlib import Path
@@ -35,7 +36,7 @@ def _parse(path: Path) -> dict[str, Any]:
     if len(data) > LARGEST_FILE:
         raise Refusal(f"{path} is too large for a wiring file: the limit is {LARGEST_FILE} bytes")
     try:
-        text = data.decode("utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     except UnicodeDecodeError:
         raise Refusal(f"{path} is not UTF-8 text: save it again with that encoding") from None
     try:

@@ -130,6 +130,7 @@ class ActorCritic(Agent):
         return self.act()
 
     def step(self, reward: int, observation: Buffer) -> int:
+        self.check(observation)
         self.coder.encode(observation)
         if self.learning:
             self.learn(reward, self.critic.output())

@@ -138,6 +138,7 @@ class General(Agent):
         return self.act(observation)
 
     def step(self, reward: int, observation: Buffer) -> "Action":
+        self.check(observation)
         if not self.learning:
             return self.skip(observation)
         earned = self.worth(reward)

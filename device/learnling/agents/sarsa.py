@@ -105,6 +105,7 @@ class Sarsa(Agent):
         return self.step(0, observation)
 
     def step(self, reward: int, observation: Buffer) -> int:
+        reward |= 0  # fails on swapped arguments, before viper takes an int for an address
         self.coder.encode(observation)
         return self.advance(reward, self.gamma)
 
