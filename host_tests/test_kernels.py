@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from learnling.buffers import ZERO, fill, table, words
 from learnling.fixed import ONE, clamp, rescale, scale, shift_round, square_root
 from learnling.kernels.tiles import TileCoder, grid_size
-from learnling.kernels.traces import Traces
+from learnling.kernels.traces import LARGEST_CHANGE, Traces
 from learnling.rng import Random
 from learnling.spaces import Box
 from learnling_tools.check.overflow import board_integers
@@ -127,7 +127,7 @@ def test_changes_below_one_unit_add_up_without_bias(changes, expected):
     assert weights[0] - ZERO == pytest.approx(expected, abs=8)
 
 
-@pytest.mark.parametrize(("change", "limit"), [(2**29, 65534), (-(2**29), 0)])
+@pytest.mark.parametrize(("change", "limit"), [(LARGEST_CHANGE, 65534), (-LARGEST_CHANGE, 0)])
 def test_weights_saturate(change, limit):
     weights, traces = one_weight()
     with board_integers():

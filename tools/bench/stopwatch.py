@@ -5,7 +5,7 @@ import json
 import time
 
 from learnling.buffers import table
-from learnling.native import TYPE_CHECKING
+from learnling.native import TYPE_CHECKING, const
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -13,14 +13,18 @@ if TYPE_CHECKING:
 
     Call = tuple[int, int, Any]  # which method, the reward and the observation
 
-_START, _STEP, _SKIP = range(3)  # as on a tape
-_TICKS = 1 << 30
+_START = const(0)  # as on a tape
+_STEP = const(1)
+_SKIP = const(2)
+_NEVER = 1000000000
+_GAP_BYTES = 1024
 _BATCH = 50  # a single call can be shorter than a tick
 now_us: "Callable[[], float]" = getattr(time, "ticks_us", lambda: time.perf_counter() * 1e6)
 
 
-def play(agent: "Any", calls: "list[Call]") -> None:
-    for call, reward, observation in calls:
+def play(agent: "Any", calls: "list[Call]", first: int, stop: int) -> None:
+    for index in range(first, stop):
+        call, reward, observation = calls[index]
         if call == _STEP:
             agent.step(reward, observation)
         elif call == _START:
@@ -31,27 +35,34 @@ def play(agent: "Any", calls: "list[Call]") -> None:
             agent.end(reward)
 
 
-def quickest(make: "Callable[[], Any]", calls: "list[Call]", batch: int, rounds: int) -> "Any":
+def quickest(
+    make: "Callable[[], Any]", calls: "list[Call]", batch: int, gaps: "list[bytearray]"
+) -> "Any":
     """The microseconds of each batch of calls, in the round that disturbed it least."""
-    times = table("i", [_TICKS - 1] * -(-len(calls) // batch))
-    for _ in range(rounds):
+    times = table("i", [_NEVER] * -(-len(calls) // batch))
+    while gaps:
         agent = None  # so that two large agents never share the heap
-        gc.collect()
         agent = make()
+        gaps.pop()
+        gc.collect()
         for index in range(len(times)):
-            some = calls[index * batch : (index + 1) * batch]
+            first = index * batch
+            stop = min(first + batch, len(calls))
             began = now_us()
-            play(agent, some)
-            times[index] = min(times[index], round((now_us() - began) % _TICKS))
+            play(agent, calls, first, stop)
+            times[index] = min(times[index], round(now_us() - began))
     return times
 
 
 def measure(make: "Callable[[], Any]", tape: bytes, width: int, inputs: int, rounds: int) -> str:
     """The mean and the worst microseconds of a call."""
+    # MicroPython borrows a large function's frame from the first gap in the heap. A robot has
+    # gaps early on, but the tape would fill them all, so one is set aside for each round.
+    gaps = [[bytearray(_GAP_BYTES) for _ in range(rounds)] for _ in range(2)]
     words = table("h", tape)
     calls = [
         (words[at], words[at + 2], words[at + 3 : at + 3 + inputs])
         for at in range(0, len(words), width)
     ]
-    mean = sum(quickest(make, calls, _BATCH, rounds)) / len(calls)
-    return json.dumps([mean, max(quickest(make, calls, 1, rounds))])
+    mean = sum(quickest(make, calls, _BATCH, gaps[0])) / len(calls)
+    return json.dumps([mean, max(quickest(make, calls, 1, gaps[1]))])

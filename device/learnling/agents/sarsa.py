@@ -5,7 +5,7 @@ from learnling.buffers import longs, words
 from learnling.errors import Refusal
 from learnling.fixed import scale
 from learnling.kernels.tiles import TileCoder, coder_bytes, grid_size
-from learnling.kernels.traces import Traces, trace_bytes
+from learnling.kernels.traces import LARGEST_CHANGE, Traces, trace_bytes
 from learnling.native import Buffer, const, micropython, ptr16, ptr32
 from learnling.parameters import Parameter, to_fixed
 from learnling.spaces import Box, Discrete
@@ -13,7 +13,7 @@ from learnling.spaces import Box, Discrete
 # A value is the mean of its tiles' weights, each Q5, so it spans -1024 to 1024.
 _VALUE_BITS = const(5)
 _GAIN_BITS = const(8)
-_CHANGE_BITS = const(3)  # as Traces takes them
+_RATE_BITS = const(12)  # Q15, less the 3 fraction bits that Traces takes in a change
 _ZERO = const(32768)
 _UNDISCOUNTED = const(32768)
 _FINEST = const(8)
@@ -31,7 +31,8 @@ _RATE = const(2)  # of each tiling, Q15
 _RANDOM_SHARE = const(3)  # Q15
 _GAIN = const(4)  # from a count of reward to a sum of weights, Q8
 _LARGEST_REWARD = const(5)
-_EXPECTED = const(6)  # the sum of the last action's weights, as stored
+_LARGEST_ERROR = const(6)
+_EXPECTED = const(7)  # the sum of the last action's weights, as stored
 
 
 class Sarsa(Agent):
@@ -90,6 +91,7 @@ class Sarsa(Agent):
         tilings = self.coder.tilings
         working = self.working
         working[_RATE] = (to_fixed(settings[_ALPHA], 15) + tilings // 2) // tilings
+        working[_LARGEST_ERROR] = (LARGEST_CHANGE << _RATE_BITS) // max(working[_RATE], 1)
         working[_RANDOM_SHARE] = to_fixed(settings[_EPSILON], 15)
         working[_GAIN] = to_fixed(settings[_REWARD_SCALE] * tilings, _VALUE_BITS + _GAIN_BITS)
         working[_LARGEST_REWARD] = (1 << 29) // working[_GAIN]
@@ -154,6 +156,11 @@ class Sarsa(Agent):
             future = best - zero if gamma == _UNDISCOUNTED else int(scale(best - zero, gamma))
             target = ((reward * working[_GAIN] + 128) >> _GAIN_BITS) + future
             error = target - (working[_EXPECTED] - zero)
-            change = scale(error << _CHANGE_BITS, working[_RATE])
+            largest = working[_LARGEST_ERROR]
+            if error > largest:
+                error = largest
+            elif error < 0 - largest:
+                error = 0 - largest
+            change = (error * working[_RATE] + (1 << (_RATE_BITS - 1))) >> _RATE_BITS
             working[_EXPECTED] = int(self.traces.update(change, chosen))
         return chosen

@@ -5,9 +5,9 @@ from learnling.fixed import scale
 from learnling.kernels.tiles import TileCoder
 from learnling.native import Buffer, const, micropython, ptr8, ptr16
 
+LARGEST_CHANGE = const(262143)  # keeps change * strength within 31 bits
 _FULL = const(4096)  # a fresh trace: 1.0 in Q12
 _FAINT = const(64)  # weaker traces are dropped
-_LARGEST_CHANGE = const(262143)  # keeps change * strength within 31 bits
 _GOLDEN = const(40503)  # 2**16 / 1.618: its multiples spread evenly
 
 # Weights are even. During an update, those about to be listed again are made odd, so that one
@@ -57,7 +57,7 @@ class Traces:
     def update(self, change: int, column: int) -> int:
         """Move each listed weight by its share of the change, then list the active tiles' column.
 
-        A change has 3 fraction bits more than a weight.
+        A change has 3 fraction bits more than a weight, and is at most LARGEST_CHANGE either way.
         Returns the sum of the newly listed weights, as stored.
         """
         weights = ptr16(self.weights)
@@ -66,10 +66,6 @@ class Traces:
         active = ptr16(self.active)
         ring = ptr16(self.ring)
         tilings = ring[_TILINGS]
-        if change > _LARGEST_CHANGE:
-            change = _LARGEST_CHANGE
-        elif change < 0 - _LARGEST_CHANGE:
-            change = 0 - _LARGEST_CHANGE
         # Rounding against a moving threshold lets changes below one unit add up, without bias.
         dither = (ring[_DITHER] + _GOLDEN) & 65535
         ring[_DITHER] = dither
