@@ -3,7 +3,7 @@
 import json
 import sys
 
-from learnling import load
+import learnling
 from learnling.assembly import assemble
 from learnling.errors import Refusal
 from learnling.native import TYPE_CHECKING
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from learnling.session import Session
     from learnling.task import Task, Wiring
 
-_FOLDER = __file__[: __file__.rfind("deployed")]
+# A package that is frozen into the firmware has no folder, but deploy writes to the same place.
+_FROZEN = learnling.__path__ == ".frozen/learnling"  # type: ignore[comparison-overlap]
+_FOLDER = "/lib/learnling/" if _FROZEN else __file__[: __file__.rfind("deployed")]
 INITIAL = _FOLDER + "initial.ckpt"  # the weights of deploy --load
 
 
@@ -31,7 +33,7 @@ def deployed(
     task = task or setup.get("task", "arm")
     try:
         if setup.get("class") and task == setup["task"]:
-            task = load("user_task", setup["class"])
+            task = getattr(_user_task(), setup["class"])
         task_type = task_class(task) if isinstance(task, str) else task
         if task_type.name != setup.get("task"):
             # MicroPython ends the machine's name with that of the chip.
@@ -60,3 +62,11 @@ def _read(name: str) -> "dict[str, Any]":
             return found
     except OSError:
         return {}
+
+
+def _user_task() -> object:
+    sys.path.insert(0, _FOLDER[:-1])
+    try:
+        return __import__("user_task")
+    finally:
+        sys.path.pop(0)
