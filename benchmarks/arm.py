@@ -24,6 +24,8 @@ LAYOUTS: dict[str, Settings] = {
     "east": {"cell_x": 190, "cell_y": 110},
     "west": {"cell_x": -220, "cell_y": 40},
     "behind": {"cell_x": -150, "cell_y": -90},
+    "thin": {"cell_x": -10, "cell_y": 161},
+    "far": {"cell_x": -293, "cell_y": -60},
     "corner, drift 0.3": {"drift": 0.3},
     "moved to north": {"move_at": 30, "move_x": 0, "move_y": 230},
     "moved to east": {"move_at": 30, "move_x": 190, "move_y": 110},

@@ -51,7 +51,10 @@ class CartPole(Task):
 
     def observe(self) -> None:
         self.tick()
-        for index in range(2):
-            place = self.sense[CART + index] - MIDDLE
-            self.observation[2 * index + 1] = place - self.observation[2 * index]
-            self.observation[2 * index] = place
+        self.follow(CART, 0)
+        self.follow(POLE, 2)
+
+    def follow(self, sensor: int, first: int) -> None:
+        place = self.sense[sensor] - MIDDLE
+        self.observation[first + 1] = place - self.observation[first]
+        self.observation[first] = place

@@ -4,7 +4,6 @@ import pytest
 
 from learnling.tasks import NAMES
 from learnling_tools.bench.robot import heap_use
-from learnling_tools.pico.replay import replay
 from learnling_tools.recipe import Recipe
 from learnling_tools.runtimes import runtime_type
 from learnling_tools.sim.rig import Episode
@@ -12,6 +11,7 @@ from learnling_tools.sim.run import build_rig
 from learnling_tools.sim.tape import record
 from support.commands import learnling_json, refusal
 from support.pairings import PAIRINGS
+from support.pico_replay import replay
 
 pytestmark = pytest.mark.tier("pico")
 

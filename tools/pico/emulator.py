@@ -133,9 +133,3 @@ class GuestError(Fault):
 
     def __str__(self) -> str:
         return "on the emulated Pico, " + str(self.args[0]).splitlines()[-1]
-
-
-def run_script(source: str, files: Mapping[str, bytes]) -> str:
-    """What a script prints on a Pico that holds these files, by path: {"lib/a.py": b"..."}."""
-    with Pico(files) as pico:
-        return pico.execute(source)

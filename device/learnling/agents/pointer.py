@@ -27,16 +27,16 @@ _HIT_BELIEF = const(238)
 _MISS_BELIEF = const(111)
 _LEAST_RISE = const(1)
 _LEAST_FALL = const(11)
-_HIT_RADIUS = const(11)
-_MISS_RADIUS = const(18)
-_SEARCH_RADIUS = const(35)  # of a miss before the first hit, so that the search spreads out
-# Goals tend to be long and thin, so stamps are stretched along the trend: 5.8 and 2.7 times.
-_HIT_SLANT = const(1009)
-_MISS_SLANT = const(950)
+_HIT_RADIUS = const(10)
+_MISS_RADIUS = const(20)
+_SEARCH_RADIUS = const(32)  # of a miss before the first hit, so that the search spreads out
+# Goals tend to be long and thin, so stamps are stretched along the trend: 10 and 2.2 times.
+_HIT_SLANT = const(1019)
+_MISS_SLANT = const(916)
 
 # What a point of belief below the bar costs, in 256ths of a step.
 _LEARNING_CAUTION = const(36)
-_EVALUATION_CAUTION = const(57)
+_EVALUATION_CAUTION = const(42)
 
 _LEARNING_BAR = const(0)
 _EVALUATION_BAR = const(1)
@@ -46,9 +46,9 @@ class Pointer(Agent):
     name = "pointer"
     PARAMETERS = (
         Parameter(
-            "learning_bar", 0.18, 0, 1, "belief that makes a pose worth a try while learning"
+            "learning_bar", 0.16, 0, 1, "belief that makes a pose worth a try while learning"
         ),
-        Parameter("evaluation_bar", 0.36, 0, 1, "the same, while evaluating"),
+        Parameter("evaluation_bar", 0.43, 0, 1, "the same, while evaluating"),
         Parameter("budget", 1024, 1, 8192, "bytes for all buffers", True),
     )
     actions: ServoSteps

@@ -23,7 +23,7 @@ _NO_ROUTE = const(65535)
 _STEP_COST = const(256)
 _DEAREST = const(1073741823)
 _TIE_BITS = const(9)  # below a cost, to settle ties
-_FARTHEST = const(80)  # no stamp reaches further along a joint
+_FARTHEST = const(110)  # no stamp reaches further along a joint
 # The height of a stamp, Q7, by squared distance over squared radius, Q7: a peak with soft edges.
 _STAMP = bytes(round(128 * (1 - (square / 128) ** 0.5) ** 2) for square in range(128))
 

@@ -1,0 +1,25 @@
+"""Play a recorded run to an agent on the emulated Pico: does it act the same, and at what cost?"""
+
+import json
+from collections import namedtuple
+from pathlib import Path
+
+from learnling_tools.deploy.modules import compile_module, imports, package_files
+from learnling_tools.pico.emulator import Pico
+from learnling_tools.sim import player
+from learnling_tools.sim.tape import building_source
+
+GUEST_FILES = (Path(__file__).with_name("replay_guest.py"), Path(player.__file__))
+
+Replay = namedtuple("Replay", "mismatches worst_step_us allocated_bytes weights")
+
+
+def replay(recorded, seed, tape):
+    """The Pico's agent is a new one, with the class, spaces and settings of the recorded one."""
+    build = building_source(recorded, seed)
+    files = package_files(imports(build)) | {"tape": bytes(tape)}
+    files |= {f"{path.stem}.mpy": compile_module(path, "armv6m") for path in GUEST_FILES}
+    rows = len(tape) // player.Player(recorded).width
+    with Pico(files) as pico:
+        source = f"{build}\nimport replay_guest\nreplay_guest.play(make(), {rows})"
+        return Replay(*json.loads(pico.execute(source, rows + 10)), pico.files()["weights"])
