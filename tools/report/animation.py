@@ -64,13 +64,15 @@ def film(recipe: Recipe, rig: Rig, learning: bool, caption: str) -> list[Image.I
     camera = Camera(rig, caption)
     with suppress(Wrap), CPython(recipe, rig) as runtime:
         while True:
+            if learning:  # or the quick learners would not look like beginners for long
+                runtime.session.agent.forget()
             rig.episodes.append(Episode(learning, rig.task.step_limit))
             runtime.episode(learning, rig.task.step_limit)
     return camera.frames
 
 
 def animate(path: Path, trained: Recipe, settings: dict[str, float]) -> None:
-    """On the left, the first seconds of learning. On the right, the checkpoint at work."""
+    """On the left, episodes begun from nothing. On the right, the checkpoint at work."""
     fresh = replace(trained, load=None)
     before = film(fresh, build_rig(fresh, settings), True, "before learning")
     after = film(trained, build_rig(trained, settings), False, "after learning")
