@@ -74,7 +74,10 @@ def test_the_live_view_takes_typed_commands_and_stops_what_it_started(board):
         [*MONITOR, board.port], stdin=terminal, stdout=terminal, env=os.environ | {"TERM": "xterm"}
     ) as monitor:
         try:
-            for awaited, keys in (("paused", b"learx\x7fn\r"), ("episode 2 learn", b"\x03")):
+            for awaited, keys in (
+                ("paused", b"lea\x1b[A\x1b[3~rx\x7fn\r"),
+                ("episode 2 learn", b"\x03"),
+            ):
                 while awaited.encode() not in screen:
                     assert select.select([keyboard], [], [], 60)[0], screen
                     screen += os.read(keyboard, 4096)
@@ -109,6 +112,9 @@ def test_refusals_say_what_to_do_and_change_nothing(board, tmp_path):
     assert "for balancer on beam" in refusal("push", other, "--port", board.port)
     assert "Did you mean 'alpha'" in refusal("monitor", "--port", board.port, "--set", "alpah=1")
     assert not (tmp_path / "learnling_saves").exists()
+    for mistake in ("alpah=1", "gamma=7"):
+        refusal("monitor", "--port", board.port, "--set", "alpha=0.5", mistake)
+        assert "is 0.2" in board.enter("print('is', robot.get('alpha'))")
     board.enter("Robot.latest = None")
     assert "learnling deploy" in refusal("pull", other, "--port", board.port)
 
@@ -121,6 +127,8 @@ def test_files_are_checked_before_the_port_is_touched(tmp_path):
     assert "choose another name" in refusal("pull", notes, *port)
     assert "choose another name" in refusal("monitor", "--csv", notes, *port)
     assert notes.read_text() == "mine"
+    notes.write_text("one long line " * 20_000)
+    assert "choose another name" in refusal("monitor", "--csv", notes, *port)
     assert "no board is there" in refusal("pull", tmp_path / "new.ckpt", *port)
 
 
@@ -142,6 +150,18 @@ def test_the_curve_rises_with_the_return_and_fits_the_screen():
     heights = [sum(cell != " " for cell in column) for column in zip(*rows, strict=True)]
     assert heights == sorted(heights)
     assert (len(heights), heights[0], heights[-1]) == (50, 1, 10)
+
+
+@pytest.mark.parametrize(("width", "height"), [(80, 12), (36, 16), (20, 5)])
+def test_a_small_window_still_shows_the_typed_line(width, height):
+    view = View()
+    view.status, view.typed = "arm paper: learning, 250 episodes, 0 late steps", "pau"
+    view.reports.extend(Report(at, "learn", 1, at, True) for at in range(250))
+    console = Console(width=width, height=height, record=True)
+    console.print(view)
+    lines = console.export_text().splitlines()
+    assert len(lines) <= height and lines[-1] == "> pau█"
+    assert any("│" in line for line in lines) == (height > 5)
 
 
 @needs_micropython

@@ -78,6 +78,21 @@ class Monitor:
                 self.checked = time.monotonic()
         return lines
 
+    def tune(self, settings: dict[str, float]) -> None:
+        """Change all of them, or none."""
+        before = dict(self.view.settings)
+        for name in settings:
+            if name not in before:
+                raise unknown("setting", name, before)
+        lines = []
+        with ExitStack() as undo:
+            for name, value in settings.items():
+                lines += self.ask(f"set {name} {Decimal(str(value)):f}")
+                undo.callback(self.ask, f"set {name} {before[name]}")
+            undo.pop_all()
+        for line in lines:
+            self.show(line)
+
     def obey(self, command: str) -> None:
         if not (command.isascii() and command.isprintable()):
             self.show("that is not a command: type help")
@@ -110,10 +125,7 @@ def run(arguments: argparse.Namespace) -> None:
         monitor = Monitor(stack.enter_context(attach(arguments.port)), log)
         monitor.ask("status")
         monitor.ask("list")
-        for name, value in arguments.set:
-            if name not in monitor.view.settings:
-                raise unknown("setting", name, monitor.view.settings)
-            monitor.show(*monitor.ask(f"set {name} {Decimal(str(value)):f}"))
+        monitor.tune(dict(arguments.set))
         if monitor.paused:  # what the monitor starts, it stops
             stack.callback(pause, monitor.robot)
         if sys.stdin.isatty() and sys.stdout.isatty():

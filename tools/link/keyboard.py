@@ -11,6 +11,7 @@ from serial.tools.miniterm import Console
 from .view import View
 
 QUIT = "quit"
+ESCAPE = "\x1b"
 
 
 def piped_commands() -> SimpleQueue[str]:
@@ -26,6 +27,18 @@ def piped_commands() -> SimpleQueue[str]:
     return commands
 
 
+def next_key(console: Console) -> str:
+    """Arrows and the like send a sequence, such as ESC [ A, which is skipped."""
+    key: str = console.getkey()
+    while key == ESCAPE:
+        key = console.getkey()
+        if key in ("[", "O"):
+            while " " <= console.getkey() < "@":  # up to the letter or ~ that ends it
+                pass
+            key = console.getkey()
+    return key
+
+
 @contextmanager
 def typed_commands(view: View) -> Iterator[SimpleQueue[str]]:
     """The view echoes the keys, so that redrawing it does not wipe a half-typed line."""
@@ -33,7 +46,7 @@ def typed_commands(view: View) -> Iterator[SimpleQueue[str]]:
     console = Console()
 
     def read() -> None:
-        while (key := console.getkey()) not in ("", "\x03", "\x04"):
+        while (key := next_key(console)) not in ("", "\x03", "\x04"):
             if key in "\r\n":
                 commands.put(view.typed)
                 view.typed = ""
