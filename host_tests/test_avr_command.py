@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+import serial
 
 from support.avr import Bootloader
 from support.commands import learnling, learnling_json, refusal
@@ -108,6 +109,14 @@ def test_avrdude_writes_the_image_through_a_bootloader(tmp_path, monkeypatch):
     image = (out / "image").read_bytes()
     assert len(image) == built["flash_bytes"]
     assert bootloader.flash.startswith(image)
+
+
+@pytest.mark.tier("avrdude")
+def test_a_board_that_a_monitor_holds_is_not_flashed(tmp_path):
+    with Bootloader() as bootloader, serial.Serial(bootloader.port, exclusive=True):
+        blank = bytes(bootloader.flash)
+        assert "it is busy" in refusal(*PAPER, "--out", tmp_path, "--flash", bootloader.port)
+    assert bootloader.flash == blank
 
 
 @pytest.mark.tier("avrdude")

@@ -9,6 +9,7 @@ from pathlib import Path
 from learnling.errors import Fault, Refusal
 from learnling.storage.crc import CRC_BYTES
 
+from ..deploy.port import Busy
 from ..link.connection import attach
 from ..toolchains import program
 from ..wiring.board import Board
@@ -22,6 +23,8 @@ def rescue_weights(port: str, folder: Path) -> Path | None:
     with ExitStack() as stack:
         try:
             robot = stack.enter_context(attach(port, GREETINGS))
+        except Busy:
+            raise  # avrdude ignores the lock, and would flash over weights that we could not pull
         except Refusal:
             return None  # a blank board, or another sketch
         data = robot.pull()

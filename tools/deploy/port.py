@@ -8,6 +8,10 @@ from serial.tools.list_ports import comports
 from learnling.errors import Refusal
 
 
+class Busy(Refusal):
+    """Another program has the port open."""
+
+
 def add_port(parser: "argparse._ActionsContainer") -> None:
     parser.add_argument("--port", metavar="P", help="default: the one board that is plugged in")
 
@@ -30,10 +34,12 @@ def find_port(given: str | None) -> str:
 def cannot_open(port: str, error: BaseException) -> Refusal:
     """Explain the error with which pyserial failed to open the port."""
     number = getattr(error, "errno", None)
+    kind = Refusal
     if number == errno.EACCES:
         advice = "permission denied. Join the port's group (on Linux, dialout), then log in again"
     elif number in (errno.EAGAIN, errno.EBUSY) or "PermissionError" in str(error):  # or Windows
+        kind = Busy
         advice = "it is busy. Close the program that has it open, such as Thonny or mpremote"
     else:
         advice = "no board is there. Check the cable, or leave out --port to search for it"
-    return Refusal(f"cannot open {port}: {advice}")
+    return kind(f"cannot open {port}: {advice}")
