@@ -2,13 +2,14 @@
 
 import ctypes
 import hashlib
-import os
 import tempfile
 from collections import deque
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Self
+
+from platformdirs import user_cache_path
 
 from learnling.errors import Fault, Refusal
 from learnling.session import CHOSEN, REWARDED, STARTED
@@ -40,10 +41,9 @@ class _State(ctypes.Structure):
 @cache
 def _harness() -> ctypes.CDLL:
     """Build it once into the user's cache. The rename makes parallel builds safe."""
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "learnling"
+    folder = user_cache_path("learnling", ensure_exists=True)
     path = folder / f"simavr-{hashlib.sha256(HARNESS.read_bytes()).hexdigest()[:16]}.so"
     if not path.exists():
-        folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             built = Path(scratch) / path.name
             try:
