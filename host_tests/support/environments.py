@@ -110,6 +110,10 @@ class Toll(Checked):
 @register(5, "Dazzled", reading=np.inf)
 @register(5, "Priceless", reward=np.inf)
 @register(5, "Broken", move=lambda action: 1 / 0)
+@register(5, "Narrow", observation_space=Box(0, 1, (3,)))
+@register(5, "Lavish", reward=(1, 2))
+@register(5, "OldReset", reset=lambda **_: np.zeros(2))
+@register(None, "OldStep", step=lambda action: (np.zeros(1), 1, True, {}))
 @register(5, "Chatty", chatter="hello")
 class Odd(Checked):
     observation_space = Box(-np.inf, np.inf, (1,))

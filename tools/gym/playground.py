@@ -13,11 +13,29 @@ from .learner import Learner
 from .units import Floats
 
 PROBE_HOLD = 5  # mean steps for which a random action is held: jitter alone gets nowhere
+RESET_RESULT = ("observation", "info")
+STEP_RESULT = ("observation", "reward", "terminated", "truncated", "info")
+
+
+def numbers(given: Any, what: str, size: int) -> Floats:
+    try:
+        return np.array(given, float).reshape(size)
+    except (TypeError, ValueError):
+        wanted = f"{size} number{'s' * (size > 1)}"
+        raise Fault(f"the environment gave {what} that is not {wanted}") from None
+
+
+def unpacked(result: Any, method: str, names: tuple[str, ...]) -> Any:
+    """Environments that were written for the older Gym return fewer values."""
+    if not isinstance(result, tuple | list) or len(result) != len(names):
+        raise Fault(f"the environment's {method} must return ({', '.join(names)})")
+    return result
 
 
 class Playground:
     def __init__(self, environment: Environment, step_limit: int) -> None:
         self.environment = environment
+        self.inputs = math.prod(environment.observation_space.shape or ())
         self.step_limit = step_limit
         self.episodes: list[Episode] = []
         self.seed: int | None = None  # for the next reset only
@@ -25,15 +43,20 @@ class Playground:
         self.cut_short = 0  # episodes that the environment would have gone on with
 
     def reset(self, learning: bool) -> Floats:
-        observation, _ = blamed(self.environment.reset, seed=self.seed)
+        result = blamed(self.environment.reset, seed=self.seed)
+        observation, _ = unpacked(result, "reset", RESET_RESULT)
         self.seed = None
         self.over = False
         self.episodes.append(Episode(learning, self.step_limit))
-        return np.array(observation, float).ravel()
+        return self.observed(observation)
+
+    def observed(self, observation: Any) -> Floats:
+        return numbers(observation, "an observation", self.inputs)
 
     def step(self, action: Any) -> tuple[float, Floats]:
-        observation, given, terminated, truncated, _ = blamed(self.environment.step, action)
-        reward = np.asarray(given, float).item()
+        result = blamed(self.environment.step, action)
+        observation, given, terminated, truncated, _ = unpacked(result, "step", STEP_RESULT)
+        reward = numbers(given, "a reward", 1).item()
         if not math.isfinite(reward):
             raise Fault(f"the environment gave a reward of {reward}")
         episode = self.episodes[-1]
@@ -44,7 +67,7 @@ class Playground:
         if not self.over and episode.steps >= self.step_limit:
             self.over = True
             self.cut_short += 1
-        return reward, np.array(observation, float).ravel()
+        return reward, self.observed(observation)
 
     def play(self, learner: Learner) -> None:
         action = learner.start(self.reset(learner.agent.learning))
