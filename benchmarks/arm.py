@@ -12,6 +12,7 @@ from statistics import fmean, median
 
 from learnling_tools.options import seed_range
 from learnling_tools.recipe import Recipe
+from learnling_tools.report.summary import markdown_table, results_by_name
 from learnling_tools.rigs.arm import survey
 from learnling_tools.sim.run import Run, build_rig, simulate
 from learnling_tools.sim.sweep import Progress, sweep
@@ -55,7 +56,7 @@ def run_seed(agent: str, layout: Settings, seed: int, _: Progress | None) -> Run
 
 
 def cells(runs: list[Run]) -> list[str]:
-    column = {name: [run.results[name] for run in runs] for name in runs[0].results}
+    column = results_by_name(runs)
     return [
         f"{column['best_possible'][0]:.2f}",
         f"{fmean(column['score']):.2f}",
@@ -73,11 +74,14 @@ def main() -> None:
     parser.add_argument("--seeds", type=seed_range, default=range(30))
     parser.add_argument("--survey", type=int, metavar="MM")
     arguments = parser.parse_args()
-    print("|", " | ".join(HEADINGS), "|")
-    print("|" + "---|" * len(HEADINGS))
-    for name, layout in (places(arguments.survey) if arguments.survey else LAYOUTS).items():
-        runs = list(sweep(name, arguments.seeds, None, partial(run_seed, arguments.agent, layout)))
-        print("|", " | ".join([name, *cells(runs)]), "|", flush=True)
+    layouts = places(arguments.survey) if arguments.survey else LAYOUTS
+
+    def row(name: str) -> list[str]:
+        run = partial(run_seed, arguments.agent, layouts[name])
+        return [name, *cells(list(sweep(name, arguments.seeds, None, run)))]
+
+    for line in markdown_table(HEADINGS, map(row, layouts)):
+        print(line, flush=True)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from statistics import fmean, median
 
 from learnling_tools.options import seed_range
 from learnling_tools.recipe import Recipe
+from learnling_tools.report.summary import markdown_table, results_by_name
 from learnling_tools.sim.run import Run, build_rig, simulate
 from learnling_tools.sim.sweep import Progress, sweep
 
@@ -65,7 +66,7 @@ def run_seed(case: str, seed: int, _: Progress | None) -> Run:
 
 
 def cells(runs: list[Run]) -> list[str]:
-    column = {name: [run.results[name] for run in runs] for name in runs[0].results}
+    column = results_by_name(runs)
     later = column.get("overtime_failures") or column.get("failures_after_wear")
     return [
         f"{median(column['failed_trials']):g}, {max(column['failed_trials'])}",
@@ -82,12 +83,13 @@ def main() -> None:
     parser.add_argument("words", nargs="*", default=[""])
     parser.add_argument("--seeds", type=seed_range, default=range(30))
     arguments = parser.parse_args()
-    print("|", " | ".join(HEADINGS), "|")
-    print("|" + "---|" * len(HEADINGS))
-    for case in CASES:
-        if any(word in case for word in arguments.words):
-            runs = list(sweep(case, arguments.seeds, None, partial(run_seed, case)))
-            print("|", " | ".join([case, *cells(runs)]), "|", flush=True)
+    cases = (case for case in CASES if any(word in case for word in arguments.words))
+
+    def row(case: str) -> list[str]:
+        return [case, *cells(list(sweep(case, arguments.seeds, None, partial(run_seed, case))))]
+
+    for line in markdown_table(HEADINGS, map(row, cases)):
+        print(line, flush=True)
 
 
 if __name__ == "__main__":

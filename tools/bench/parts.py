@@ -10,6 +10,7 @@ from statistics import median
 
 from ..avr.fitting import fitted_alone
 from ..recipe import Recipe
+from ..report.summary import results_by_name
 from ..sim.run import build_rig, simulate
 from .robot import heap_use, repl_seconds
 from .subjects import (
@@ -49,7 +50,8 @@ def steps(targets: list[str]) -> Iterator[Row]:
         subject = on_task(recipe)
         figures = costs(subject, (name for name in targets if name != "avr"))
         if "avr" in targets:
-            figures |= costs(on_task(fitted_alone(recipe)), ["avr"]) | figures
+            smaller = on_task(fitted_alone(recipe))
+            figures |= costs(smaller, ["avr"]) | {"agent_bytes": subject.agent.size()}
         yield subject.label, figures
 
 
@@ -95,9 +97,9 @@ def repl(targets: list[str]) -> Iterator[Row]:
 def learning(_: list[str]) -> Iterator[Row]:
     """Robot time to learn, and the outcome: medians of seeds 0-2. All targets act alike."""
     for recipe in every_pairing():
-        runs = [replace(recipe, seed=seed) for seed in LEARNING_SEEDS]
-        results = [simulate(run, build_rig(run, {})).results for run in runs]
-        figures = {name: median(result[name] for result in results) for name in results[0]}
+        seeded = (replace(recipe, seed=seed) for seed in LEARNING_SEEDS)
+        runs = [simulate(each, build_rig(each, {})) for each in seeded]
+        figures = {name: median(values) for name, values in results_by_name(runs).items()}
         seconds = figures.get("seconds_before_hold", figures.get("learning_seconds", 0))
         outcome = {name: figures[name] for name in ("score", "failed_trials") if name in figures}
         yield f"{recipe.agent} on {recipe.task}", {"robot seconds": seconds} | outcome

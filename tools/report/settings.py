@@ -7,6 +7,7 @@ from learnling.tasks import NAMES as TASKS
 
 from ..recipe import Recipe
 from ..rigs import rig_type
+from .summary import markdown_table
 
 HEADINGS = ["Name", "Default", "Range", "Meaning"]
 PREFACE = """\
@@ -40,6 +41,5 @@ def manual_page() -> str:
     lines = [PREFACE]
     for title, owner in owners.items():
         if owner.PARAMETERS:
-            table = [HEADINGS, ["---"] * len(HEADINGS), *rows(owner)]
-            lines += [f"## {title}\n", *(f"| {' | '.join(row)} |" for row in table), ""]
+            lines += [f"## {title}\n", *markdown_table(HEADINGS, rows(owner)), ""]
     return "\n".join(lines)

@@ -2,6 +2,8 @@
 
 import json
 import statistics
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from ..sim.run import Run
 
@@ -18,6 +20,16 @@ def print_table(rows: list[list[str]], left: int = 1) -> None:
         print("  ".join(cells).rstrip())
 
 
+def markdown_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    """Line by line, so that a slow table can be printed as it comes."""
+    for row in chain([headings, ["---"] * len(headings)], rows):
+        yield f"| {' | '.join(row)} |"
+
+
+def results_by_name(runs: list[Run]) -> dict[str, list[float]]:
+    return {name: [run.results[name] for run in runs] for name in runs[0].results}
+
+
 def figure(number: float) -> str:
     if number == int(number) or abs(number) >= 1000:
         return f"{number:,.0f}"
@@ -30,8 +42,7 @@ def print_summary(title: str, runs: list[Run]) -> None:
     print(f"{title}, {seeds}: {first.agent}, in {first.agent_bytes:,} bytes")
     measures = {"mean": statistics.fmean, "median": statistics.median, "least": min, "most": max}
     rows = [["", *measures]] if len(runs) > 1 else []
-    for name in first.results:
-        values = [run.results[name] for run in runs]
+    for name, values in results_by_name(runs).items():
         cells = [measure(values) for measure in measures.values()] if len(runs) > 1 else values  # type: ignore[operator]
         rows.append(["  " + name.replace("_", " "), *map(figure, cells)])
     print_table(rows)

@@ -71,8 +71,7 @@ def building_source(agent: Agent, seed: int) -> str:
     settings = {each.name: agent.get(each.name) for each in kind.PARAMETERS}
     spaces = f"{_source_for(agent.observations)}, {_source_for(agent.actions)}"
     return (
-        "from learnling import Box, Discrete\n"
-        f"from learnling import {type(agent.actions).__name__}\n"
+        f"from learnling import Box, {type(agent.actions).__name__}\n"
         f"from {kind.__module__} import {kind.__name__}\n"
         f"make = lambda: {kind.__name__}({spaces}, {seed}, **{settings})"
     )
