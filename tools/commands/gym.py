@@ -19,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     options.add_agent(parser)
     options.add_runs(parser)
+    options.add_model(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -40,6 +40,15 @@ def add_task(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", metavar="TASK", help="arm, beam, crawler, or your own task's file")
 
 
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model",
+        metavar="FILE",
+        help="the robot to simulate: a MuJoCo model (.xml), a Rig (.py), or a built-in model's "
+        "name; default: robot_rig.py or robot.xml beside robot.py",
+    )
+
+
 def add_assignments(parser: argparse.ArgumentParser, flag: str, meaning: str) -> None:
     parser.add_argument(
         flag,

@@ -14,10 +14,11 @@ from . import options
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_task(parser)
     options.add_agent_name(parser)
+    options.add_model(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    recipe = Recipe(arguments.task, arguments.agent)
+    recipe = Recipe(arguments.task, arguments.agent, model=arguments.model)
     session = recipe.build()
     owners: dict[str, type[Tunable]] = {
         f"--set, for the agent {session.agent.name}": type(session.agent),

@@ -21,13 +21,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_task(parser)
     options.add_agent(parser)
     options.add_runs(parser)
+    options.add_model(parser)
     options.add_assignments(parser, "--rig", "a setting of the simulated robot")
     parser.add_argument("--runtime", default="cpython", metavar="NAME", help=", ".join(FOLDERS))
 
 
 def run(arguments: argparse.Namespace) -> None:
     recipes, settings = recipes_of(arguments), dict(arguments.rig)
-    with blaming(recipes[0].task_file):
+    with blaming(recipes[0].own_file):
         recipes = [runtime_type(arguments.runtime).fitted(recipe) for recipe in recipes]
         rig, *_ = [build_rig(recipe, settings, arguments.episodes) for recipe in recipes]
     # Only the emulated Pico has `machine`. CPython will do for as long as no answer is needed.
@@ -36,7 +37,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise Refusal(direct.limitation())
 
     def run_once(recipe: Recipe, progress: Progress | None) -> Run:
-        with blaming(recipe.task_file):
+        with blaming(recipe.own_file):
             rig = build_rig(recipe, settings, arguments.episodes)
             return simulate(recipe, rig, arguments.runtime, progress)
 
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
         agent = recipe.build().agent
         plot_maps(folder / "maps.png", f"{agent.name} on {name}, seed {recipe.seed}", agent)
         if drawable:
-            with blaming(recipe.task_file):
+            with blaming(recipe.own_file):
                 animate(folder / "robot.gif", recipe, settings)
 
     name, drawable = rig.task.name, type(rig).draw is not Rig.draw

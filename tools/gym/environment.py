@@ -12,6 +12,8 @@ from gymnasium import spaces
 from learnling.errors import Fault, Refusal, Unknown
 from learnling.parameters import Parameter
 
+from ..project.recipe import Recipe
+
 Environment = gymnasium.Env[Any, Any]
 STEP_LIMIT = Parameter("step_limit", 1000, 1, 10**9, "of an episode, if Gymnasium knows of none")
 
@@ -29,15 +31,20 @@ def blamed(method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
         raise Fault(f"the environment failed at {blame(error)}") from error
 
 
-def open_environment(name: str) -> Environment:
+def open_environment(recipe: Recipe) -> Environment:
+    name, keywords = recipe.task, {} if recipe.model is None else {"model": recipe.model}
+    if keywords and not name.rpartition(":")[2].startswith("learnling/"):
+        raise Refusal(f"--model is for our own rigs, such as learnling/Beam-v0, not for {name}")
     # The module of a "module:Name-v0" id may be in the current folder, as with `python -m`.
     if "" not in sys.path:
         sys.path.append("")
     try:
         with warnings.catch_warnings(action="ignore"):
-            environment = gymnasium.make(name, disable_env_checker=True)
+            environment = gymnasium.make(name, **keywords, disable_env_checker=True)
     except gymnasium.error.NameNotFound:
         raise Unknown(f"unknown environment '{name}'", name, list(gymnasium.registry)) from None
+    except Refusal:
+        raise
     except (gymnasium.error.Error, ImportError) as error:
         raise Refusal(" ".join(f"cannot make '{name}': {error}".split())) from error
     except Exception as error:

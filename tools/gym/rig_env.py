@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -38,21 +39,23 @@ class Bystander(Agent):
 
 
 class RigEnv(gymnasium.Env[Observation, Any]):
-    """`task` is a name or a file, as for `learnling sim`; `settings` is --set and `rig` is --rig.
+    """`task` is a name or a file, as for `learnling sim`.
 
-    Observations are in the task's own units. Continuous actions run from -1 to 1.
+    `settings` is --set, `rig` is --rig and `model` is --model. Observations are in the task's own
+    units. Continuous actions run from -1 to 1.
     """
 
     metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012 (Gymnasium's own declaration)
 
     def __init__(
         self,
-        task: str,
+        task: str | Path,
         settings: dict[str, float] | None = None,
         rig: dict[str, float] | None = None,
         render_mode: str | None = None,
+        model: str | Path | None = None,
     ) -> None:
-        recipe = Recipe(task)
+        recipe = Recipe(str(task), model=None if model is None else str(model))
         recipe.require_only_parts()
         self.task_type, self.rig_type = recipe.task_type(), rig_type(recipe)
         self.task_settings, self.rig_settings = settings or {}, rig or {}

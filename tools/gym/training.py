@@ -24,7 +24,7 @@ PROBE_STEPS = 1000
 @contextmanager
 def prepared(recipe: Recipe) -> Iterator[tuple[Playground, Learner]]:
     """The recipe's environment and learner. What the environment prints stays out of the JSON."""
-    with redirect_stdout(sys.stderr), open_environment(recipe.task) as environment:
+    with redirect_stdout(sys.stderr), open_environment(recipe) as environment:
         usual = (environment.spec and environment.spec.max_episode_steps) or STEP_LIMIT.default
         step_limit = STEP_LIMIT.stored(recipe.settings.get(STEP_LIMIT.name, usual))
         learner = Learner(environment, recipe)

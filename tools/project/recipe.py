@@ -50,15 +50,23 @@ class Recipe:
     settings: dict[str, float] = field(default_factory=dict)
     seed: int = 0
     load: Path | None = None
+    model: str | None = None  # what to simulate: a file, or the name of a model of ours
 
     @classmethod
     def from_arguments(cls, arguments: argparse.Namespace) -> "Recipe":
-        return cls(arguments.task, arguments.agent, dict(arguments.set), load=arguments.load)
+        settings, model = dict(arguments.set), getattr(arguments, "model", None)
+        return cls(arguments.task, arguments.agent, settings, load=arguments.load, model=model)
 
     @property
     def task_file(self) -> Path | None:
         path = Path(self.task)
         return path if path.suffix == ".py" or len(path.parts) > 1 else None
+
+    @property
+    def own_file(self) -> Path | None:
+        """Where the user's code begins in a simulation, if there is any: the task, or its rig."""
+        rig = Path(self.model) if self.model and self.model.endswith(".py") else None
+        return self.task_file or rig
 
     def task_type(self) -> type[Task]:
         return task_in(self.task_file) if self.task_file else task_class(self.task)

@@ -49,7 +49,7 @@ class Camera:
 
     def shoot(self) -> None:
         axes = self.axes
-        for artist in [*axes.lines, *axes.patches, *axes.texts, *axes.collections]:
+        for artist in [*axes.lines, *axes.patches, *axes.texts, *axes.collections, *axes.images]:
             artist.remove()
         axes.set_prop_cycle(None)
         self.rig.draw(axes)

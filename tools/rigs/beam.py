@@ -1,12 +1,12 @@
 """The ball and beam: a motor tilts a track on which a ball rolls between two bumpers."""
 
 import math
-from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from learnling.parameters import Parameter
 
+from ..sim.delay_line import DelayLine
 from ..sim.rig import Episode, approach
 from .balancing import BalancingRig
 
@@ -24,9 +24,36 @@ ANGLE_NOISE = 0.0035
 HALF_TRAVEL = 0.4  # of a sensor, as a share of full scale
 FLICK = 0.1  # m/s
 FLICK_STEPS = 100
+OVERTIME = Parameter("overtime", 0, 0, 10_000, "minutes of further learning after the hold")
 
 
-class BeamRig(BalancingRig):
+class BeamTrials(BalancingRig):
+    """On any physics, the ball is flicked in evaluation, and learning may go into OVERTIME."""
+
+    def flick(self, speed: float) -> None:
+        raise NotImplementedError
+
+    def score(self, episode: Episode, reward: int) -> None:
+        super().score(episode, reward)
+        if not episode.learning and episode.steps % FLICK_STEPS == 0 and not self.fallen:
+            self.flick(self.random.choice((-FLICK, FLICK)))
+
+    def learning_trials(self) -> Iterator[Episode]:
+        yield from super().learning_trials()
+        remaining = int(self.get("overtime")) * 60_000 // self.task.period_ms
+        while remaining > 0 and self.hold() and len(self.episodes) < self.learning_episodes:
+            episode = Episode(True, min(remaining, self.task.step_limit))
+            yield episode
+            remaining -= episode.steps
+
+    def results(self) -> dict[str, float]:
+        results = super().results()
+        if self.get("overtime"):
+            results["overtime_failures"] = self.failures() - results["failed_trials"]
+        return results
+
+
+class BeamRig(BeamTrials):
     PARAMETERS = (
         Parameter("half_length", 0.2, 0.05, 1, "from the pivot to each bumper, in m"),
         Parameter("speed", 1.5, 0, 10, "the beam's top speed, in rad/s"),
@@ -41,7 +68,7 @@ class BeamRig(BalancingRig):
         Parameter("tilt_error", 0.0, -0.35, 0.35, "offset of the angle sensor, in rad"),
         Parameter("wear", 0.0, 0, 1, "share of its speed that the motor loses in mid-run"),
         Parameter("wear_at", 300, 0, 100_000, "when it does, in s of robot time"),
-        Parameter("overtime", 0, 0, 10_000, "minutes of further learning after the hold"),
+        OVERTIME,
     )
 
     def setup(self) -> None:
@@ -50,33 +77,27 @@ class BeamRig(BalancingRig):
         self.load, self.friction = self.get("load"), self.get("friction")
         self.stiction = ROLLING * GRAVITY * math.sin(math.radians(self.get("stick")))
         self.dropout, self.spikes = self.get("dropout"), self.get("spikes")
-        self.tilt_error, self.delay = self.get("tilt_error"), self.get("delay") / 1000
+        self.tilt_error = self.get("tilt_error")
         self.top_speed = self.get("polarity") * self.get("speed")
         self.wear_at = self.get("wear_at") if self.get("wear") else math.inf
         self.failures_before_wear: int | None = None
         self.fence = min(self.task.get("fence"), self.half_length)
         self.x = self.random.uniform(-0.5, 0.5) * self.half_length
         self.velocity = self.angle = self.turning = self.now = 0.0
-        self.command = 0.0  # as it has reached the motor
-        self.on_the_way: deque[tuple[float, float]] = deque()  # time of arrival, and command
+        self.wires = DelayLine(self.get("delay") / 1000, 0.0)
 
     def advance(self, seconds: float) -> None:
         if self.now >= self.wear_at:
             self.top_speed *= 1 - self.get("wear")
             self.wear_at = math.inf
             self.failures_before_wear = self.failures()
-        self.on_the_way.append((round(self.now + self.delay, 6), self.inputs["motor"]))
-        until = round(self.now + seconds, 6)
-        while self.on_the_way and self.on_the_way[0][0] < until:
-            arrival, command = self.on_the_way.popleft()
-            self.roll_until(arrival)
-            self.command = command
-        self.roll_until(until)
+        for until, command in self.wires.carry(seconds, self.inputs["motor"]):
+            self.roll_until(until, command)
 
-    def roll_until(self, time: float) -> None:
+    def roll_until(self, time: float, command: float) -> None:
         slices = math.ceil(round((time - self.now) / SLICE_SECONDS, 6))
         span = (time - self.now) / max(slices, 1)
-        target = self.top_speed * self.command if abs(self.command) >= DEAD_BAND else 0.0
+        target = self.top_speed * command if abs(command) >= DEAD_BAND else 0.0
         x, velocity, angle, turning = self.x, self.velocity, self.angle, self.turning
         for _ in range(slices):
             pull = ROLLING * (x * turning * turning - GRAVITY * math.sin(angle))
@@ -111,23 +132,11 @@ class BeamRig(BalancingRig):
     def position(self) -> float:
         return self.x
 
-    def score(self, episode: Episode, reward: int) -> None:
-        super().score(episode, reward)
-        if not episode.learning and episode.steps % FLICK_STEPS == 0 and not self.fallen:
-            self.velocity += self.random.choice((-FLICK, FLICK))
-
-    def learning_trials(self) -> Iterator[Episode]:
-        yield from super().learning_trials()
-        remaining = int(self.get("overtime")) * 60_000 // self.task.period_ms
-        while remaining > 0 and self.hold() and len(self.episodes) < self.learning_episodes:
-            episode = Episode(True, min(remaining, self.task.step_limit))
-            yield episode
-            remaining -= episode.steps
+    def flick(self, speed: float) -> None:
+        self.velocity += speed
 
     def results(self) -> dict[str, float]:
         results = super().results()
-        if self.get("overtime"):
-            results["overtime_failures"] = self.failures() - results["failed_trials"]
         if self.get("wear"):
             before = self.failures_before_wear
             results["failures_after_wear"] = 0 if before is None else self.failures() - before
