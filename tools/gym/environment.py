@@ -32,7 +32,8 @@ def blamed(method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
 
 
 def open_environment(recipe: Recipe) -> Environment:
-    name, keywords = recipe.task, {} if recipe.model is None else {"model": recipe.model}
+    name = recipe.task
+    keywords: dict[str, Any] = {} if recipe.model is None else {"model": recipe.model}
     if keywords and not name.rpartition(":")[2].startswith("learnling/"):
         raise Refusal(f"--model is for our own rigs, such as learnling/Beam-v0, not for {name}")
     # The module of a "module:Name-v0" id may be in the current folder, as with `python -m`.

@@ -17,7 +17,7 @@ NUDGE = 1e-4  # m or rad
 class BeamModelRig(ModelRig, BeamTrials):
     """The bumpers are at the ends of the travel that the task declares for its position sensor."""
 
-    PARAMETERS = (*ModelRig.PARAMETERS, OVERTIME)
+    PARAMETERS = (OVERTIME,)
 
     def setup(self) -> None:
         super().setup()

@@ -26,8 +26,9 @@ def load(path: Path) -> mujoco.MjModel:
         raise Refusal(f"MuJoCo cannot load {path}: {'. '.join(filter(None, lines))}") from None
     if not TIMESTEPS[0] <= model.opt.timestep <= TIMESTEPS[1]:
         raise Refusal(f"{path}: timestep must be from 1 µs to 1 s, not {model.opt.timestep:g} s")
-    if model.opt.disableflags & mujoco.mjtDisableBit.mjDSBL_SENSOR.value:
-        raise Refusal(f'{path} has its sensors turned off: remove sensor="disable"')
+    for flag, elements in (("sensor", "sensors"), ("actuation", "actuators")):
+        if model.opt.disableflags & getattr(mujoco.mjtDisableBit, f"mjDSBL_{flag.upper()}").value:
+            raise Refusal(f'{path} has its {elements} turned off: remove {flag}="disable"')
     return model
 
 

@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import mujoco
 
+from learnling.errors import Refusal
 from learnling.parameters import Parameter
+from learnling.task import Task
 
+from ...project.names import overriding_mistakes
 from ..delay_line import DelayLine
 from ..rig import Episode, Rig
 from .actuators import Actuators, Power
@@ -18,6 +21,8 @@ from .world import World
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+OWNS = {"actuators", "carries_on", "sensors", "start_key", "stepped_to", "view", "wires", "world"}
 
 
 class ModelRig(Rig):
@@ -35,9 +40,24 @@ class ModelRig(Rig):
     file: ClassVar[Path]
     unmodelled: tuple[str, ...] = ()  # the parts that a subclass simulates by itself
 
+    def __init_subclass__(cls) -> None:
+        """A subclass's settings join these."""
+        both = (*ModelRig.PARAMETERS, *cls.PARAMETERS)
+        cls.PARAMETERS = tuple({each.name: each for each in both}.values())
+
     @classmethod
     def on_model(cls, file: Path) -> type["ModelRig"]:
+        for mistake in overriding_mistakes(cls, ModelRig, OWNS):
+            raise Refusal(mistake)
         return type(cls.__name__, (cls,), {"file": file})
+
+    def __init__(self, task: Task, seed: int, **settings: float) -> None:
+        super().__init__(task, seed, **settings)
+        if not hasattr(self, "world"):
+            raise self.overridden("setup")
+
+    def overridden(self, method: str) -> Refusal:
+        return Refusal(f"{type(self).__name__}.{method} must call super().{method}")
 
     def setup(self) -> None:
         self.world = world = World(self.varied(load(self.file)), self.file)
@@ -69,8 +89,10 @@ class ModelRig(Rig):
         return model
 
     def advance(self, seconds: float) -> None:
+        if self.world.held and self.episodes and self.episodes[-1].steps:
+            raise self.overridden("begin")
         inputs, before = self.inputs, self.stepped_to
-        if any(inputs[name] != steps for name, steps in before.items()):
+        if before and any(inputs[name] != steps for name, steps in before.items()):
             # A stepper's input is where it will have got to. It goes there at an even speed.
             self.stepped_to = {name: inputs[name] for name in before}
             pieces = max(math.ceil(round(seconds / self.world.timestep, 6)), 1)
@@ -112,6 +134,8 @@ class ModelRig(Rig):
 
     def begin(self, episode: Episode) -> None:
         if self.start_key is not None and self.world.held:
+            if not all(counter.counting for counter in self.sensors.counters):
+                raise self.overridden("prepare")
             self.actuators.settle(self.inputs)
             self.wires.flush(self.actuators.controls(self.inputs))
             self.world.release(self.start_key)

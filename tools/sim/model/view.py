@@ -15,7 +15,7 @@ from .world import World
 Floats = NDArray[np.float64]
 
 WIDTH, HEIGHT = 360, 270
-AZIMUTH, ELEVATION = math.radians(110), math.radians(-15)  # of the line of sight
+AZIMUTH, ELEVATION = math.radians(100), math.radians(-15)  # of the line of sight
 FIELD_DEGREES = 25  # from the top of the picture to the bottom
 MARGIN = 1.15
 SHOWN_GROUPS = np.array([1, 1, 1, 0, 0, 0], np.uint8)  # as in MuJoCo's viewer
@@ -24,8 +24,9 @@ DEFAULT_RGBA = (0.5, 0.5, 0.5, 1.0)
 # For geoms that the model has not coloured: those that are fixed, and each moving body in turn.
 SCENERY = (0.85, 0.85, 0.85)
 PALETTE = ((0.2, 0.55, 0.85), (1.0, 0.6, 0.2), (0.3, 0.7, 0.35), (0.85, 0.3, 0.3), (0.6, 0.5, 0.8))
+BACKGROUND = (1.0, 1.0, 1.0)
 LAMP = (1.0, 0.9, 0.0)
-LIGHT = np.array([0.3, -0.5, 0.81])
+LIGHT = np.array([[0.3], [-0.5], [0.81]])
 AMBIENT = 0.55
 DARKER = 0.85  # every other square of a floor, and every other quarter of a ball or a wheel
 
@@ -77,13 +78,13 @@ class View:
 
     @cached_property
     def rays(self) -> Floats:
-        """One for each pixel, in the camera's axes: right, up and backward."""
+        """A column for each pixel, in the camera's axes: right, up and backward."""
         model = self.world.model
         half = math.tan(math.radians(model.cam_fovy[0] if model.ncam else FIELD_DEGREES) / 2)
         across = np.linspace(-half, half, WIDTH) * WIDTH / HEIGHT
         right, up = np.meshgrid(across, np.linspace(half, -half, HEIGHT))
-        rays = np.stack([right.ravel(), up.ravel(), np.full(right.size, -1)], axis=1)
-        return np.asarray(rays / np.linalg.norm(rays, axis=1, keepdims=True))
+        rays = np.stack([right.ravel(), up.ravel(), np.full(right.size, -1)])
+        return np.asarray(rays / np.linalg.norm(rays, axis=0))
 
     def camera(self) -> tuple[Floats, Floats]:
         """Its place, and its axes as rows."""
@@ -102,23 +103,22 @@ class View:
         """The geoms with the names in `lit` glow."""
         self.world.refresh()
         eye, axes = self.camera()
-        rays = self.rays @ axes
-        count = len(rays)
+        rays = _times(self.rays, axes)
+        count = WIDTH * HEIGHT
         geoms, distances, normals = np.empty(count, np.int32), np.empty(count), np.empty(3 * count)
         mujoco.mj_multiRay(
-            *(self.scene, self.world.data, eye, rays.ravel(), SHOWN_GROUPS, True, -1),
+            *(self.scene, self.world.data, eye, rays.T.ravel(), SHOWN_GROUPS, True, -1),
             *(geoms, distances, normals, count, mujoco.mjMAXVAL),
         )
-        hit = np.flatnonzero(geoms >= 0)
-        geoms, points = geoms[hit], eye + distances[hit, None] * rays[hit]
-        light = AMBIENT + (1 - AMBIENT) * (normals.reshape(-1, 3)[hit] @ LIGHT).clip(0, 1)
-        light[self.chequered(geoms, points)] *= DARKER
-        colours = self.rgba[geoms, :3] * light[:, None]
+        light = AMBIENT + (1 - AMBIENT) * _times(normals.reshape(-1, 3).T, LIGHT)[0].clip(0, 1)
+        light[self.chequered(geoms, eye[:, None] + distances * rays)] *= DARKER
+        colours = np.vstack([self.rgba[:, :3], BACKGROUND])  # a ray that misses gives geom -1
+        light[geoms < 0] = 1
         for name in lit:
-            colours[geoms == number_of(self.scene, "geom", name)] = LAMP
-        pixels = np.full((count, 3), 255, np.uint8)
-        pixels[hit] = 255 * colours.clip(0, 1)
-        return pixels.reshape(HEIGHT, WIDTH, 3)
+            if (lamp := number_of(self.scene, "geom", name)) is not None:
+                colours[lamp], light[geoms == lamp] = LAMP, 1
+        pixels = (255 * colours.clip(0, 1)).take(geoms, axis=0) * light[:, None]
+        return np.asarray(pixels, np.uint8).reshape(HEIGHT, WIDTH, 3)
 
     def chequered(self, geoms: NDArray[np.int32], points: Floats) -> NDArray[np.bool_]:
         """Which points are darker, so that rolling and travel show."""
@@ -126,12 +126,18 @@ class View:
         dark = np.zeros(len(geoms), bool)
         for geom in np.flatnonzero(np.isin(model.geom_type, [*ROUND, Shape.mjGEOM_PLANE.value])):
             on = np.flatnonzero(geoms == geom)
-            local = (points[on] - data.geom_xpos[geom]) @ data.geom_xmat[geom].reshape(3, 3)
+            offsets = points.take(on, axis=1) - data.geom_xpos[geom, :, None]
+            x, y, z = _times(offsets, data.geom_xmat[geom].reshape(3, 3))
             if model.geom_type[geom] in ROUND:
-                dark[on] = local.prod(axis=1) > 0
+                dark[on] = x * y * z > 0
             else:
-                dark[on] = np.floor(local[:, :2] / self.radius).astype(int).sum(axis=1) & 1
+                dark[on] = (np.floor(x / self.radius) + np.floor(y / self.radius)).astype(int) & 1
         return dark
+
+
+def _times(vectors: Floats, matrix: Floats) -> Floats:
+    """matrix.T @ vectors. For this shape, the threads of `@` can cost ten times the work."""
+    return np.asarray(np.einsum("ji,jn->in", matrix, vectors))
 
 
 def _driven_body(world: World, actuators: Actuators) -> int:

@@ -72,10 +72,12 @@ class World:
     def diagnosis(self) -> str:
         if any(self.warnings[kind] for kind in FULL):
             return 'there are too many contacts: raise <size memory="..."/>'
-        return (
-            'the physics is unstable: try a shorter timestep, integrator="implicitfast", '
-            "lower gains, or armature and damping on light joints"
-        )
+        advice = 'try a shorter timestep, integrator="implicitfast", lower gains, or more damping'
+        if self.warnings.any():
+            return f"the physics is unstable: {advice}"
+        joint = self.model.joint(self.model.dof_jntid[np.argmax(np.abs(self.qvel))])
+        runaway = f"joint {joint.name or joint.id!r} is faster than {FASTEST:,.0f} m/s or rad/s"
+        return f"{runaway}. Unless it has fallen off, the physics is unstable: {advice}"
 
     def failure(self, reason: str) -> Refusal:
         return Refusal(" ".join(f"{self.path}: after {self.seconds:.3f} s, {reason}".split()))
