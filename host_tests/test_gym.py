@@ -1,8 +1,14 @@
 import csv
 import sys
+from collections import Counter
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from gymnasium.spaces import Box, Discrete, Tuple
 
+from learnling_tools.gym.flat_space import flat_observations
+from learnling_tools.gym.units import Actions, Scales
 from support.commands import learnling, learnling_json, refusal
 
 
@@ -44,6 +50,30 @@ def test_a_reward_that_the_probe_never_saw_is_found_and_kept():
     run = one_run(ours("Treasure"), "--episodes", 200)
     assert not any(episode["return"] for episode in run["episodes"][:10])
     assert run["score"] == pytest.approx(1e-4)
+
+
+def test_nested_spaces_are_learned_and_their_checkpoint_loads(tmp_path):
+    trained = one_run(ours("Quiz"), "--episodes", 150, "--out", tmp_path)
+    assert trained["score"] > 16  # either answer alone gets 15 at most
+    loaded = one_run(ours("Quiz"), "--episodes", 0, "--load", tmp_path / "seed-0.ckpt")
+    assert loaded["episodes"] == phase(trained, "eval")
+
+
+def test_each_state_of_a_discrete_world_has_its_own_evenly_spaced_inputs():
+    environment = SimpleNamespace(observation_space=Discrete(48, start=-7))
+    scales, flat = Scales(environment), flat_observations(environment.observation_space)
+    scales.fit([flat.flatten(state) for state in (-7, -6, -7)], [1])
+    inputs = {tuple(scales.observation(flat.flatten(state))) for state in range(-7, 41)}
+    assert len(inputs) == 48
+    assert np.diff(sorted({low for _, low in inputs})) == pytest.approx([4094 / 6] * 6, abs=1)
+
+
+def test_a_discrete_value_beside_a_continuous_one_gets_equal_bands():
+    space = Tuple([Discrete(3, start=-1), Box(0, 8, (1,))])
+    actions = Actions(SimpleNamespace(action_space=space))
+    chosen = [actions.convert((level, 0)) for level in range(-2047, 2048)]
+    assert Counter(gear for gear, _ in chosen) == {-1: 1365, 0: 1365, 1: 1365}
+    assert chosen[0][1] == [4]
 
 
 def test_a_time_limit_is_not_an_end():
@@ -95,7 +125,9 @@ def test_a_seed_gives_the_same_run_alone_and_in_a_sweep():
     assert first["weights_crc"] != second["weights_crc"]
 
 
-@pytest.mark.parametrize("name", ["Unbounded", "Geared", "Dazzled", "Chatty"])
+@pytest.mark.parametrize(
+    "name", ["Unbounded", "Geared", "Dazzled", "Chatty", "Switchboard", "Cockpit"]
+)
 def test_odd_but_legal_environments_run(name):
     assert one_run(ours(name), "--episodes", 6)["score"] == 5
 
@@ -115,9 +147,10 @@ def test_a_module_in_the_current_folder_is_found(tmp_path, monkeypatch):
         (["CartPol-v1"], "Did you mean 'CartPole-v1'?"),
         (["CartPole-v9"], "cannot make 'CartPole-v9'"),
         (["no_such_module:Thing-v0"], "No module named 'no_such_module'"),
-        (["FrozenLake-v1"], "Discrete observations: they must be a Box"),
-        ([ours("Keyed")], "Dict observations"),
-        ([ours("Switchboard")], "MultiDiscrete actions: they must be Discrete or a Box"),
+        ([ours("Wordy")], "Text observations: they must be Box, Discrete,"),
+        ([ours("Listed")], "Sequence actions"),
+        ([ours("Hollow")], "empty actions"),
+        ([ours("Keyed")], "an observation with no ['place']"),
         ([ours("Pixels")], "up to 128 inputs, not 100800"),
         ([ours("Blind")], "observation that is not a number"),
         ([ours("Priceless")], "a reward of inf"),

@@ -1,6 +1,8 @@
 """`--model` as a user meets it, and the robots that come with learnling on their models."""
 
 import os
+import re
+import shutil
 import subprocess
 import sys
 
@@ -212,6 +214,17 @@ def test_a_subclass_adds_its_own_score_settings_and_sensors(tmp_path):
     (run,) = learnling_json("sim", task, "--rig", "glow=1", "supply=0.5")["runs"]
     assert (run["score"], run["angle"]) == (10230, approx(0.5 * 0.5 * 0.5**2, rel=0.01))
     assert "no sensor 'light'" in refusal("sim", task, "--model", tmp_path / "robot.xml")
+
+
+def test_the_manuals_subclass_keeps_the_score(tmp_path):
+    (source,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/models.md").read_text(), re.S)
+    (tmp_path / "robot_rig.py").write_text(source)
+    shutil.copy(PENDULUM, tmp_path / "robot.py")
+    upright = '<keyframe><key name="start" qpos="0 3.1"/></keyframe></mujoco>'
+    variant(tmp_path, "furuta", "</mujoco>", upright).rename(tmp_path / "robot.xml")
+    (run,) = learnling_json("sim", tmp_path / "robot.py", "--episodes", 0)["runs"]
+    assert len(run["episodes"]) == 5
+    assert 0 < run["score"] < 100  # the steps until it falls, where the task pays thousands
 
 
 @pytest.mark.parametrize(

@@ -169,6 +169,36 @@ class Muscle(Part):
     assert rewards(task)[0][-1] == approx(190, abs=2)
 
 
+def test_a_users_own_chip_drives_and_reads_several_names(tmp_path):
+    (tmp_path / "gantry.py").write_text(
+        "from learnling import Part\n"
+        "class Gantry(Part):\n"
+        "    pins, moves = {'go': 'output', 'back': 'analog', 'end': 'input'}, True\n"
+        "    def write(self, value):\n        self.go.write(value)\n"
+        "    def read(self):\n        return self.back.read()\n"
+    )
+    (tmp_path / "robot_rig.py").write_text(
+        "from gantry import Gantry\n"
+        "from learnling_tools.sim.chips import Chip\n"
+        "from learnling_tools.sim.model.rig import ModelRig\n"
+        "class Mine(ModelRig): pass\n"
+        "class GantryChip(Chip):\n"
+        "    simulates = Gantry\n"
+        "    def output(self, channel, high, period):\n"
+        "        self.rig.inputs.update(xy_slide=0.25 * high, xy_motor=2.0 * high)\n"
+        "    def analog(self, channel):\n"
+        "        return round(1000 * self.rig.read('xy_eye'))\n"
+    )
+    actuators = (SLIDER + SPINNER).replace('name="', 'name="xy_')
+    write_model(tmp_path, actuators, '<rangefinder name="xy_eye" site="eye"/>')
+    prelude = "from gantry import Gantry"
+    task = write_task(
+        tmp_path, 'Gantry("xy")', "self.drive.xy = 1", "self.sense.xy", prelude=prelude
+    )
+    seen, rig = rewards(task)
+    assert (seen[-1], rig.world.qvel[0]) == (240, approx(2))
+
+
 def test_the_hand_holds_the_robot_at_the_start_until_the_first_step(tmp_path):
     write_model(tmp_path, SPINNER, '<jointpos name="dial" joint="shaft" user="0 10.23"/>', START)
     reset = "self.drive.motor = 512; self.wait(500)"

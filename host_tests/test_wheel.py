@@ -50,6 +50,7 @@ def test_it_holds_all_three_folders_and_takes_no_other_name(installed):
     ("line", "product"),
     [
         ("sim crawler --episodes 1 --out out", "out/episodes.csv"),
+        ("sim crawler --model crawler --episodes 0 --out out", "out/robot.gif"),
         ("deploy arm --board pico --to out", "out/lib/learnling/robot.mpy"),
         pytest.param(
             "avr arm --board uno --out out", "out/firmware.hex", marks=pytest.mark.tier("avr-gcc")

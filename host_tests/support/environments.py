@@ -2,7 +2,7 @@
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Box, Dict, Discrete, MultiDiscrete
+from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Sequence, Text, Tuple
 
 
 def register(step_limit=None, name=None, **kwargs):
@@ -101,11 +101,34 @@ class Toll(Checked):
         return self.begin(), -5 if action else -1, bool(action)
 
 
+@register(10)
+class Quiz(Checked):
+    """Say back a card's colour and a lamp. Each right answer earns 1, so chance scores 8.3."""
+
+    observation_space = Dict(
+        card=Tuple([Discrete(3, start=5), Box(0, 1, (1,))]), lamp=MultiBinary(1)
+    )
+    action_space = Dict(colour=Discrete(3, start=5), lamp=MultiDiscrete([2]))
+
+    def begin(self):
+        self.colour, self.lamp = self.np_random.integers((5, 0), (8, 2))
+        card = (self.colour, self.np_random.random(1, np.float32))
+        return {"lamp": np.int8([self.lamp]), "card": card}
+
+    def move(self, action):
+        right = int(action["colour"] == self.colour) + int(action["lamp"][0] == self.lamp)
+        return self.begin(), right, False
+
+
 @register(5, "Unbounded", action_space=Box(-np.inf, np.inf, (2,)))
 @register(5, "Geared", action_space=Box(-3, 4, (), np.int32))
 @register(5, "Pixels", observation_space=Box(0, 255, (210, 160, 3), np.uint8))
 @register(5, "Keyed", observation_space=Dict(place=Box(0, 1)))
-@register(5, "Switchboard", action_space=MultiDiscrete([2, 2]))
+@register(5, "Wordy", observation_space=Tuple([Box(0, 1), Text(5)]))
+@register(5, "Listed", action_space=Sequence(Discrete(2)))
+@register(5, "Hollow", action_space=Dict())
+@register(5, "Switchboard", action_space=MultiDiscrete([[9, 9], [9, 9]], start=[[1, 2], [-3, 4]]))
+@register(5, "Cockpit", action_space=Dict(gear=Discrete(3, start=1), stick=Tuple([Box(-2, 2)])))
 @register(5, "Blind", reading=np.nan)
 @register(5, "Dazzled", reading=np.inf)
 @register(5, "Priceless", reward=np.inf)

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from typing import Any
 
 import gymnasium
-from gymnasium import spaces
 
 from learnling.errors import Fault, Refusal, Unknown
 from learnling.parameters import Parameter
 
 from ..project.recipe import Recipe
+from .flat_space import objection_to
 
 Environment = gymnasium.Env[Any, Any]
 STEP_LIMIT = Parameter("step_limit", 1000, 1, 10**9, "of an episode, if Gymnasium knows of none")
@@ -50,12 +50,10 @@ def open_environment(recipe: Recipe) -> Environment:
         raise Refusal(" ".join(f"cannot make '{name}': {error}".split())) from error
     except Exception as error:
         raise Refusal(f"cannot make '{name}': {blame(error)}") from error
-    observations, actions = environment.observation_space, environment.action_space
-    if not isinstance(observations, spaces.Box):
-        problem = f"{type(observations).__name__} observations: they must be a Box"
-    elif not isinstance(actions, spaces.Box | spaces.Discrete):
-        problem = f"{type(actions).__name__} actions: they must be Discrete or a Box"
-    else:
-        return environment
-    environment.close()
-    raise Refusal(f"{name} has {problem}")
+    roles = {"observations": environment.observation_space, "actions": environment.action_space}
+    for role, space in roles.items():
+        if kind := objection_to(space):
+            environment.close()
+            allowed = "Box, Discrete, MultiDiscrete or MultiBinary, alone or in a Tuple or a Dict"
+            raise Refusal(f"{name} has {kind} {role}: they must be {allowed}")
+    return environment

@@ -12,7 +12,8 @@ from learnling.storage.checkpoint import Checkpoint
 
 from ..project.recipe import Recipe
 from .environment import STEP_LIMIT, Environment
-from .units import REWARD_COUNTS, Actions, Floats, Scales
+from .flat_space import Floats
+from .units import REWARD_COUNTS, Actions, Scales
 
 
 class Learner:

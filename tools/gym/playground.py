@@ -9,20 +9,12 @@ from learnling.errors import Fault
 
 from ..sim.rig import Episode
 from .environment import Environment, blamed
+from .flat_space import Floats, flat_observations, numbers
 from .learner import Learner
-from .units import Floats
 
 PROBE_HOLD = 5  # mean steps for which a random action is held: jitter alone gets nowhere
 RESET_RESULT = ("observation", "info")
 STEP_RESULT = ("observation", "reward", "terminated", "truncated", "info")
-
-
-def numbers(given: Any, what: str, size: int) -> Floats:
-    try:
-        return np.array(given, float).reshape(size)
-    except (TypeError, ValueError):
-        wanted = f"{size} number{'s' * (size > 1)}"
-        raise Fault(f"the environment gave {what} that is not {wanted}") from None
 
 
 def unpacked(result: Any, method: str, names: tuple[str, ...]) -> Any:
@@ -35,7 +27,7 @@ def unpacked(result: Any, method: str, names: tuple[str, ...]) -> Any:
 class Playground:
     def __init__(self, environment: Environment, step_limit: int) -> None:
         self.environment = environment
-        self.inputs = math.prod(environment.observation_space.shape or ())
+        self.observations = flat_observations(environment.observation_space)
         self.step_limit = step_limit
         self.episodes: list[Episode] = []
         self.seed: int | None = None  # for the next reset only
@@ -48,10 +40,7 @@ class Playground:
         self.seed = None
         self.over = False
         self.episodes.append(Episode(learning, self.step_limit))
-        return self.observed(observation)
-
-    def observed(self, observation: Any) -> Floats:
-        return numbers(observation, "an observation", self.inputs)
+        return self.observations.flatten(observation)
 
     def step(self, action: Any) -> tuple[float, Floats]:
         result = blamed(self.environment.step, action)
@@ -67,7 +56,7 @@ class Playground:
         if not self.over and episode.steps >= self.step_limit:
             self.over = True
             self.cut_short += 1
-        return reward, self.observed(observation)
+        return reward, self.observations.flatten(observation)
 
     def play(self, learner: Learner) -> None:
         action = learner.start(self.reset(learner.agent.learning))

@@ -11,9 +11,9 @@ from ..project.recipe import Recipe, read_checkpoint
 from ..sim.run import Run
 from ..sim.sweep import Progress
 from .environment import STEP_LIMIT, open_environment
+from .flat_space import Floats
 from .learner import Learner
 from .playground import Playground
-from .units import Floats
 
 LEARNING_EPISODES = 300
 EVALUATION_EPISODES = 100

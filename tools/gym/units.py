@@ -1,11 +1,10 @@
 """Between an environment's own units and an agent's integers."""
 
 import math
+from itertools import product
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
-from numpy.typing import NDArray
 
 from learnling.buffers import table
 from learnling.errors import Fault
@@ -13,6 +12,7 @@ from learnling.native import Buffer
 from learnling.spaces import Box, Discrete
 
 from .environment import Environment
+from .flat_space import FlatSpace, Floats, flat_observations
 
 END = 2047  # the agent's observations and continuous actions run from -END to END
 REWARD_COUNTS = 100  # in a typical reward
@@ -22,16 +22,8 @@ LARGEST_REWARD = 1 << 22
 UNBOUNDED_WIDTH = 0.85
 BOUNDED_WIDTH = 2.55
 LOOSE_SPAN = 16
-LARGEST_BOUND = 1e30  # environments write the largest float for "no bound"
-
-Floats = NDArray[np.float64]
-
-
-def bounds_of(box: Any) -> tuple[Floats, Floats]:
-    low, high = box.low.astype(float).ravel(), box.high.astype(float).ravel()
-    return np.where(low < -LARGEST_BOUND, -np.inf, low), np.where(
-        high > LARGEST_BOUND, np.inf, high
-    )
+EVEN_WIDTH = 100  # in spans of a discrete input: so wide an arctangent is a straight line
+MOST_CHOICES = 256  # of an agent's Discrete
 
 
 def agent_box(size: int) -> Box:
@@ -42,7 +34,8 @@ class Scales:
     """Each input goes through an arctangent, which is finest where the input usually is."""
 
     def __init__(self, environment: Environment) -> None:
-        self.low, self.high = bounds_of(environment.observation_space)
+        flat = flat_observations(environment.observation_space)
+        self.low, self.high, self.discrete = flat.low, flat.high, flat.discrete
         self.space = agent_box(self.low.size)
         # All that a checkpoint must keep. The unit of reward is 0 until a reward has been seen.
         self.stored = np.zeros(2 * self.low.size + 1, "<f8")
@@ -50,12 +43,13 @@ class Scales:
         low, high = np.where(np.isfinite(self.high - self.low), (self.low, self.high), [[-1], [1]])
         self.centre[:] = np.clip((low + high) / 2, self.low, self.high)
         self.width[:] = np.where(high > low, high - low, 1)
+        self.width[self.discrete] *= EVEN_WIDTH
         self.restore()
 
     def fit(self, observations: list[Floats], rewards: list[float]) -> None:
-        """An input that never moved keeps its scale."""
+        """An input that never moved keeps its scale. So does a discrete one, which is even."""
         seen = np.ma.masked_invalid(observations)
-        moved = np.ma.filled(seen.max(axis=0) > seen.min(axis=0), False)
+        moved = np.ma.filled(seen.max(axis=0) > seen.min(axis=0), False) & ~self.discrete
         spread = np.asarray(seen.std(axis=0))[moved]
         tight = 1 / (1 + ((self.high - self.low)[moved] / spread / LOOSE_SPAN) ** 2)
         self.centre[moved] = seen.mean(axis=0)[moved]
@@ -85,19 +79,25 @@ class Scales:
 
 
 class Actions:
-    """`space` is what the agent chooses from; `convert` gives the environment's action."""
+    """`space` is what the agent chooses from; `convert` gives the environment's action.
+
+    Discrete values make one choice among all their combinations, if those are few enough. Otherwise
+    each value is a continuous output, which a discrete one divides into equal bands.
+    """
 
     def __init__(self, environment: Environment) -> None:
-        self.theirs: Any = environment.action_space
-        self.space: Box | Discrete
-        if isinstance(self.theirs, spaces.Discrete):
-            self.space = Discrete(int(self.theirs.n))
-            return
-        low, high = bounds_of(self.theirs)
+        self.theirs = flat = FlatSpace(environment.action_space)
         # A missing bound is taken as 1 in size, the scale that Gymnasium recommends.
-        self.low = np.where(np.isfinite(low), low, np.minimum(high, 0) - 1)
-        self.high = np.where(np.isfinite(high), high, np.maximum(low, 0) + 1)
-        self.space = agent_box(low.size)
+        self.low = np.where(np.isfinite(flat.low), flat.low, np.minimum(flat.high, 0) - 1)
+        self.high = np.where(np.isfinite(flat.high), flat.high, np.maximum(flat.low, 0) + 1)
+        counts = [int(count) for count in (self.high - self.low + 1)[flat.discrete]]
+        combinations = math.prod(counts)
+        self.space: Box | Discrete
+        if flat.discrete.all() and (combinations <= MOST_CHOICES or self.low.size == 1):
+            self.space = Discrete(combinations)
+            self.choices = np.array(list(product(*map(range, counts)))) + self.low
+        else:
+            self.space = agent_box(self.low.size)
 
     def sample(self, random: np.random.Generator) -> Any:
         if isinstance(self.space, Discrete):
@@ -106,9 +106,8 @@ class Actions:
 
     def convert(self, action: Any) -> Any:
         if isinstance(self.space, Discrete):
-            return int(self.theirs.start) + action
+            return self.theirs.unflatten(self.choices[action])
         share = (np.asarray(action, float) + END) / (2 * END)
-        values = np.minimum(self.low + share * (self.high - self.low), self.high)
-        if self.theirs.dtype.kind != "f":
-            values = values.round()
-        return values.astype(self.theirs.dtype).reshape(self.theirs.shape)
+        discrete = self.theirs.discrete
+        values = np.minimum(self.low + share * (self.high - self.low + discrete), self.high)
+        return self.theirs.unflatten(np.floor(values, out=values, where=discrete))
