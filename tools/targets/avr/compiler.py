@@ -70,7 +70,7 @@ def compile_firmware(sources: Sequence[Path], folder: Path) -> Image:
     """Leave firmware.elf and firmware.hex in the folder."""
     compiler = Path(program("avr-gcc"))
     elf, hex_file = folder.absolute() / "firmware.elf", folder.absolute() / "firmware.hex"
-    files = [source.absolute() for source in sources]
+    files = [*(source.absolute() for source in sources), DRIVERS / "arithmetic.S"]
     built = run_tool(compiler, *_FLAGS, "-I", DRIVERS, "-I", elf.parent, *files, "-o", elf)
     run_tool(compiler.with_stem("avr-objcopy"), "-O", "ihex", elf, hex_file)
     sizes = run_tool(compiler.with_stem("avr-size"), elf).stdout.splitlines()[1]
