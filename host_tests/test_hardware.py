@@ -120,6 +120,16 @@ def test_a_late_step_is_counted_and_the_next_is_not_cut_short():
     assert (hardware.overruns, chip.circuit.now) == (1, 120_000)
 
 
+def test_a_stall_with_the_outputs_released_as_in_a_save_is_not_a_late_step():
+    hardware, _, chip = motor()
+    hardware.start()
+    hardware.release()
+    for overruns in (0, 1):
+        chip.sleep_ms(70)
+        hardware.tick()
+        assert hardware.overruns == overruns
+
+
 def test_a_period_longer_than_the_clock_can_count_is_kept():
     hardware, _, chip = hardware_for((), {}, period_ms=3_600_000)
     hardware.start()

@@ -51,6 +51,7 @@ class Scheduler:
         self.serving = False
         self.live = False  # an output is on, other than one that holds a position
         self.driving = False  # a motor is
+        self.resting = False  # since a release, so the next tick has no beat to miss
         self.woke = self.overruns = 0
         self.starved_us = self.inrush_us = self.driven_us = self.driven_ms = 0
         task.wire(wiring)
@@ -125,6 +126,7 @@ class Scheduler:
 
     def release(self) -> None:
         """Turn all but the servos off. The next wait or tick turns them on again."""
+        self.resting = True
         live = self.live
         self.live = self.driving = False  # first, since a part's fault leads back here
         if live:
@@ -159,7 +161,8 @@ class Scheduler:
         now = clock.ticks_us()
         if clock.ticks_diff(due, now) < 0:
             # Catching up would shorten the next periods too, so the beat restarts from here.
-            self.overruns = min(self.overruns + 1, 65535)
+            if not self.resting:
+                self.overruns = min(self.overruns + 1, 65535)
             due = now
         self.sleep_until(due)
         self.read()
@@ -229,6 +232,7 @@ class Scheduler:
         clock = self.clock
         elapsed = max(0, min(clock.ticks_diff(due, self.woke), 2000 * _LONGEST_MS))
         self.woke = due
+        self.resting = False
         # A task that never waits long enough for a poll must still hear `pause`, and still save.
         self.starved_us = min(self.starved_us + elapsed, _STARVED_US)
         while True:
