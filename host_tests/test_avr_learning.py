@@ -64,6 +64,13 @@ def test_a_users_task_file_learns():
     assert result["overruns"] == 0
 
 
+@pytest.mark.parametrize("robot", ["segway", "upright"])
+def test_a_robot_at_100_hz_is_never_late_while_it_learns_and_saves(robot):
+    result = run(ROOT / f"host_tests/cases/{robot}.py", "--episodes", 4)
+    assert result["learning_seconds"] > 30  # by when a save has begun
+    assert result["overruns"] == 0
+
+
 def test_a_checkpoint_goes_to_the_avr_and_back_unchanged(tmp_path):
     trained = run("arm", "--out", tmp_path / "there", runtime="cpython")
     there, back = tmp_path / "there/seed-0.ckpt", tmp_path / "back/seed-0.ckpt"

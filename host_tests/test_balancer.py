@@ -14,7 +14,10 @@ from learnling_tools.check.overflow import board_integers
 from learnling_tools.project.recipe import Recipe
 from learnling_tools.rigs import build_rig
 from learnling_tools.sim.rig import Episode
+from learnling_tools.targets.avr.compiler import HERTZ
+from learnling_tools.targets.avr.replay import replay
 from learnling_tools.targets.host.runtime import CPython
+from learnling_tools.targets.host.tape import Recorder
 from support.commands import ROOT, learnling_json
 
 FAULTS = ["delay=50", "polarity=-1", "dropout=0.02", "spikes=0.005", "tilt_error=0.04"]
@@ -161,6 +164,18 @@ def test_it_serves_two_to_six_inputs_with_any_bounds(inputs, low, high, actions)
     assert any(plant.trial(agent) for _ in range(4))
     agent.learning = False
     assert plant.trial(agent)
+
+
+@pytest.mark.tier("avr-gcc", "simavr")
+@pytest.mark.parametrize(("inputs", "most_ms"), [(2, 5.5), (3, 5), (4, 6), (5, 7), (6, 8)])
+def test_every_size_leaves_room_in_a_period_of_10_ms_on_the_avr(inputs, most_ms):
+    plant = Toppler(inputs, -500, 500)
+    recorder = Recorder(Balancer(plant.box, PUSH))
+    recorder.low, recorder.high = -100, 100
+    assert any(plant.trial(recorder, 150) for _ in range(4))
+    played = replay(Balancer(plant.box, PUSH), recorder.tape)
+    assert (played.mismatches, played.weights) == (0, bytes(recorder.agent.weights))
+    assert played.max_step_cycles <= most_ms * HERTZ / 1000
 
 
 def test_the_sway_stays_clear_of_a_failure_that_lies_well_within_the_bounds():

@@ -177,3 +177,33 @@ def test_it_learns_to_crawl_with_weights_that_fit_an_eeprom_twice():
     run = simulate(recipe, build_rig(recipe, {}, 100))
     assert run.saved_bytes <= 480
     assert run.results["score"] > 300  # the best gait makes 676
+
+
+def test_a_guess_corrects_no_visit_at_once_and_later_rewards_do_not_reach_back_past_it():
+    targets = []
+    for reward in (0, 5):
+        agent = General(Box((0,), (9,)), Discrete(2), epsilon=0)
+        agent.start(HERE)
+        for _ in range(4):
+            agent.step(1, HERE)
+        before = agent.weights[:]
+        agent.skip(HERE)
+        assert agent.weights == before
+        agent.step(reward, HERE)
+        targets.append(list(agent.returns.targets[:5]))
+        agent.end(0)
+        assert agent.returns.waiting == 0
+    assert targets[0][:4] == targets[1][:4]
+    assert targets[0][4] < targets[1][4]
+
+
+def test_several_halvings_in_one_pass_equal_as_many_passes():
+    agents = [General(Box((0,), (9,)), Discrete(2)) for _ in range(2)]
+    for agent, halvings in zip(agents, ([3], [1, 1, 1]), strict=True):
+        agent.start(HERE)
+        for step in range(40):
+            agent.step(step % 7 - 3, array("h", [step % 10]))
+        before = agent.weights[:]
+        for times in halvings:
+            agent.halve(times)
+    assert agents[0].weights == agents[1].weights != before

@@ -86,34 +86,75 @@ def test_no_kernel_overflows_at_its_largest_size_and_entries(seed, negative):
     plan, solution, block = triangle(9, 10), words(10), words(80)
     with board_integers():
         triangle(10, 11).solve(10, solution, 9)
-        plan.multiply(stored(extremes(9, 10) + 4096 * np.eye(9, 10, 1)), block)
+        matrix = stored(extremes(9, 10) + 4096 * np.eye(9, 10, 1))
+        for row in range(1, 9):
+            plan.multiply(row, matrix, block)
+        plan.move_origin(8, int(numbers.choice([-2048, 2048])), 8)
+        plan.magnify(4)
         absorb(plan, extremes(8, 10), Random(seed))
     for buffer in (solution, block, plan.store):
         assert np.abs(signed(buffer)).max() <= LARGEST
 
 
-def test_the_regulator_finds_a_linear_law_and_its_optimal_gains():
-    law, push = np.array([[1.0, 0.1], [0.05, 0.9]]), np.array([0.0, 0.2])
-    regulator = Regulator(stored(np.zeros(regulator_words(2))), 2, Random(0))
+def test_moving_a_terms_origin_moves_the_sum_of_squares_with_it():
+    matrix = np.triu(np.random.default_rng(0).integers(-900, 900, (3, 4)))
+    triangle = packed(matrix)
+    triangle.move_origin(1, 300, 8)
+    after = unpacked(triangle) @ [10, 20 + 300, 30, 256]
+    assert after == pytest.approx(matrix @ [10, 20, 30, 256], abs=128)
+
+
+@pytest.mark.parametrize(("largest", "factor"), [(3750, 4), (-3751, 3), (LARGEST, 1)])
+def test_magnifying_keeps_every_ratio(largest, factor):
+    matrix = np.array([[100, -7, 3], [0, 50, largest]])
+    triangle = packed(matrix)
+    triangle.magnify(4)
+    assert (unpacked(triangle) == factor * matrix).all()
+
+
+@pytest.mark.parametrize("inputs", range(2, 7))
+def test_a_model_fitted_in_slices_has_taken_every_step_once(inputs):
+    regulator = Regulator(stored(np.zeros(regulator_words(inputs))), inputs, Random(0))
     numbers = np.random.default_rng(0)
+    regulator.charge_command(200, 300)
+    rows = []
+    for _ in range(31):
+        regulator.advance(numbers.integers(-700, 700, inputs).tolist())
+        regulator.issue(int(numbers.integers(-1000, 1000)))
+        regulator.learn(numbers.integers(-700, 700, inputs).tolist())
+        rows.append(list(regulator.smoothed))
+    while regulator.slice:
+        regulator.work()
+    model = unpacked(regulator.model)
+    rows = np.vstack([96 * np.eye(*model.shape), rows])  # the prior comes first
+    assert (model.T @ model)[: len(model)] == pytest.approx((rows.T @ rows)[: len(model)], abs=4e4)
+
+
+@pytest.mark.parametrize("inputs", range(2, 7))
+def test_the_regulator_finds_a_linear_law_and_its_optimal_gains(inputs):
+    numbers = np.random.default_rng(0)
+    law, push = 0.5 * np.eye(inputs), np.zeros(inputs)
+    law[:2, :2], push[1:] = [[1.0, 0.1], [0.05, 0.9]], 0.2
+    regulator = Regulator(stored(np.zeros(regulator_words(inputs))), inputs, Random(0))
     for _ in range(400):
-        state, command = numbers.integers(-700, 700, 2), int(numbers.integers(-1000, 1000))
+        state, command = numbers.integers(-700, 700, inputs), int(numbers.integers(-1000, 1000))
         regulator.advance(state.tolist())
         regulator.issue(command)
-        regulator.fit([round(value) for value in law @ state + push * command])
-        regulator.charge_command(200, 300)
-        for index in range(2):
-            regulator.charge_input(index, 400, 0)
-        regulator.back_up()
+        if regulator.slice == 0:
+            regulator.charge_command(200, 300)
+            for index in range(inputs):
+                regulator.charge_input(index, 400, 0)
+        regulator.learn([round(value) for value in law @ state + push * command])
 
-    # The oracle's state is the two inputs and the last command; the command comes fourth.
-    step = np.block([[law, np.zeros((2, 1)), push[:, None]], [np.array([[0, 0, 0, 1.0]])]])
-    roots = np.vstack([np.diag([400, 400, 200, 0]), [0, 0, -300, 300]])
-    to_go = np.zeros((3, 3))
+    # The oracle's state is the inputs and the last command; then comes the command.
+    last, now = np.eye(inputs + 2)[-2:]
+    step = np.vstack([np.column_stack([law, np.zeros(inputs), push]), now])
+    roots = np.vstack([np.diag([400] * inputs + [200, 0]), 300 * (now - last)])
+    to_go = np.zeros((inputs + 1, inputs + 1))
     for _ in range(400):
         cost = roots.T @ roots + (255 / 256) ** 2 * step.T @ to_go @ step
-        gains = -cost[3, :3] / cost[3, 3]
-        to_go = cost[:3, :3] + np.outer(cost[:3, 3], gains)
-    now, last, earlier, second, first, constant = unpacked(regulator.plan)[0]
-    found = -np.array([first, second, last, earlier, constant]) / now
+        gains = -cost[-1, :-1] / cost[-1, -1]
+        to_go = cost[:-1, :-1] + np.outer(cost[:-1, -1], gains)
+    now, last, earlier, *of_inputs, constant = unpacked(regulator.plan)[0]
+    found = -np.array([*of_inputs[::-1], last, earlier, constant]) / now
     assert found == pytest.approx([*gains, 0, 0], abs=0.03)

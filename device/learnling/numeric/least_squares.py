@@ -8,6 +8,7 @@ The kernels keep the stored zero in a local, which makes their machine code much
 """
 
 from learnling.buffers import table, words
+from learnling.fixed import clamp, shift_round
 from learnling.native import Buffer, const, micropython, ptr8, ptr16
 from learnling.numeric.rng import Random
 
@@ -54,30 +55,46 @@ class QrFactor:
             solution[last - row] = weight + zero
 
     @micropython.viper
-    def multiply(self, matrix: ptr16, block: ptr16):
-        """Fill the block with all rows but the first, times a matrix that has no first row.
+    def multiply(self, row: int, matrix: ptr16, block: ptr16):
+        """Multiply a row by a matrix, into the block. Neither has a place for the first row.
 
         The products lose 2**-_DISCOUNT_BITS, so that repeating this stays bounded.
         """
         store = ptr16(self.store)
         width = int(self.width)
         zero = _ZERO
-        product = 0
-        for row in range(1, int(self.rows)):
-            origin = ptr8(self.origins)[row]
-            for _ in range(width):
-                total = 1 << (MATRIX_BITS - 1)
-                factor = product
-                for entry in range(origin + row, origin + width):
-                    total += (store[entry] - zero) * (matrix[factor] - zero)
-                    factor += width
-                total = (total - (total >> _DISCOUNT_BITS)) >> MATRIX_BITS
-                if total > _LARGEST:
-                    total = _LARGEST
-                elif total < -_LARGEST:
-                    total = -_LARGEST
-                block[product] = total + zero
-                product += 1
+        origin = ptr8(self.origins)[row]
+        first = (row - 1) * width
+        for product in range(first, first + width):
+            total = 1 << (MATRIX_BITS - 1)
+            factor = product
+            for entry in range(origin + row, origin + width):
+                total += (store[entry] - zero) * (matrix[factor] - zero)
+                factor += width
+            total = (total - (total >> _DISCOUNT_BITS)) >> MATRIX_BITS
+            if total > _LARGEST:
+                total = _LARGEST
+            elif total < -_LARGEST:
+                total = -_LARGEST
+            block[product] = total + zero
+
+    def magnify(self, factor: int) -> None:
+        """Multiply every entry by this factor, or by the largest smaller one that all can take."""
+        store = self.store
+        stop = self.origins[self.rows - 1] + self.width
+        for entry in range(self.origins[0], stop):
+            while factor > 1 and abs(store[entry] - _ZERO) * factor > _LARGEST:
+                factor -= 1
+        for entry in range(self.origins[0], stop):
+            store[entry] = _ZERO + (store[entry] - _ZERO) * factor
+
+    def move_origin(self, column: int, distance: int, bits: int) -> None:
+        """Measure a term from this much further on. The last term is a constant of 2**bits."""
+        store = self.store
+        for row in range(column + 1):
+            last = self.origins[row] + self.width - 1
+            change = shift_round((store[self.origins[row] + column] - _ZERO) * distance, bits)
+            store[last] = _ZERO + clamp(store[last] - _ZERO - change, -_LARGEST, _LARGEST)
 
     def fade(self, least: int, most: int, bits: int, dither: int) -> None:
         """Take 2**-bits off each row with an entry past `most`. No diagonal stays below `least`."""
@@ -109,14 +126,17 @@ class Householder:
         self.shrink = 0  # of the triangle's row
 
     def absorb(self, triangle: QrFactor, count: int) -> None:
-        store = triangle.store
-        width = triangle.width
         for row in range(triangle.rows):
-            origin = triangle.origins[row]
-            length = self.aim(store[origin + row] - _ZERO, row, width, count)
-            if length:
-                self.reflect(store, origin, row, width, count)
-                store[origin + row] = _ZERO + min(length, _LARGEST)
+            self.eliminate(triangle, row, count)
+
+    def eliminate(self, triangle: QrFactor, row: int, count: int) -> None:
+        """Clear one column of the block into that row of the triangle. Take the rows in order."""
+        store = triangle.store
+        origin = triangle.origins[row]
+        length = self.aim(store[origin + row] - _ZERO, row, triangle.width, count)
+        if length:
+            self.reflect(store, origin, row, triangle.width, count)
+            store[origin + row] = _ZERO + min(length, _LARGEST)
 
     @micropython.viper
     def aim(self, diagonal: int, row: int, width: int, count: int) -> int:
@@ -160,7 +180,7 @@ class Householder:
         block = ptr16(self.block)
         pulls = ptr16(self.pulls)
         pushes = ptr16(self.pushes)
-        shrink = int(self.shrink)
+        shrink = int(self.shrink) & 32767  # the masks change no value, but allow 16-bit products
         dither = int(self.random.below(_MIRROR_ONE))
         zero = _ZERO
         high = _LARGEST
@@ -174,8 +194,9 @@ class Householder:
             new = old + (change >> _MIRROR_BITS)
             new = high if new > high else low if new < low else new
             store[origin + column] = new + zero
+            both = ((old + new + zero) & 65535) - zero
             for index in range(count):
                 entry = index * width + column
-                push = (pushes[index] - zero) * (old + new) + (_MIRROR_ONE >> 1)
+                push = (pushes[index] - zero) * both + (_MIRROR_ONE >> 1)
                 value = block[entry] - zero - (push >> _MIRROR_BITS)
                 block[entry] = (high if value > high else low if value < low else value) + zero

@@ -14,7 +14,6 @@ _UNIT_BITS = const(10)
 _WEIGHT = const(384)  # of an input that may use all of its bounds
 _EFFORT_WEIGHT = const(192)  # at a setting of 1
 _SMOOTHNESS_WEIGHT = const(490)
-_CLEARANCE = const(448)
 _FADE_BITS = const(7)  # the probe loses 1/128 a step
 _QUIET = const(48)  # a weaker probe is lost in the noise, so probing and learning stop
 _REVIVED = const(100)
@@ -67,6 +66,7 @@ class Balancer(Agent):
         )
 
     def restore(self) -> None:
+        self.regulator.drop_round()
         self.practice = 0  # steps of probing since the last failure
         self.sway = 0  # the size of the probe's slow part
         self.reach = _MOST_REACH  # how far from their means the sway takes the inputs
@@ -74,6 +74,7 @@ class Balancer(Agent):
     def start(self, observation: Buffer) -> int:
         observation = self.check(observation)
         self.regulator.rest()
+        self.regulator.drop_round()
         self.unrest = 0
         self.sway = 0
         self.observe(observation)
@@ -88,8 +89,9 @@ class Balancer(Agent):
         if self.learning:
             self.limits.survive(self.state)
             if self.still_probing() and not self.guessed:
-                self.regulator.fit(self.state)
-                self.plan()
+                if self.regulator.slice == 0:
+                    self.charge()
+                self.regulator.learn(self.state)
         return self.act(False)
 
     def skip(self, observation: Buffer) -> int:
@@ -102,7 +104,10 @@ class Balancer(Agent):
         reward = self.check_end(reward)
         if not self.learning or reward >= 0:
             return
-        if self.weights[self.probe_at] != ZERO:  # so this time the plan was in charge
+        self.regulator.catch_up()
+        if self.weights[self.probe_at] == ZERO:  # the first trial is too short for many backups
+            self.regulator.stiffen()
+        else:  # this time the plan was in charge
             self.regulator.doubt()
         self.weights[self.probe_at] = ZERO + self.full_probe
         self.practice = 0
@@ -119,7 +124,9 @@ class Balancer(Agent):
         for index in range(self.inputs):
             suspicion = self.suspicion(index)
             if 3 * abs(suspicion) > furthest:
+                goal = self.limits.goal(index)
                 self.limits.blame(index, suspicion > 0)
+                self.regulator.move_goal(index, self.limits.goal(index) - goal)
 
     def observe(self, observation: Buffer) -> None:
         box = self.observations
@@ -156,17 +163,12 @@ class Balancer(Agent):
         self.weights[self.probe_at] = ZERO + probe
         return probe >= _QUIET
 
-    def plan(self) -> None:
+    def charge(self) -> None:
         regulator = self.regulator
         regulator.charge_command(self.effort_cost, self.smoothness_cost)
         for index in range(self.inputs):
-            low = self.limits.low(index)
-            high = self.limits.high(index)
-            # The goal is as near the middle of the bounds as is clear of both limits.
-            clearance = min((high - low) >> 1, _CLEARANCE)
-            goal = clamp(0, low + clearance, high - clearance)
-            regulator.charge_input(index, _WEIGHT * 2 * UNIT // max(high - low, UNIT), goal)
-        regulator.back_up()
+            weight = _WEIGHT * 2 * UNIT // max(self.limits.room(index), UNIT)
+            regulator.charge_input(index, weight, self.limits.goal(index))
 
     def act(self, guessed: bool) -> int:
         regulator = self.regulator

@@ -2,9 +2,11 @@
 
 from learnling.agents.balancer.regulator import UNIT
 from learnling.buffers import ZERO
+from learnling.fixed import clamp
 from learnling.native import Buffer, const
 
 _SLACK = const(32)  # this near its record, an input counts as setting a new one
+_CLEARANCE = const(448)
 
 # Each input has these words for its low side, then for its high side.
 _RECORD = const(0)  # the furthest that it has safely gone, counted from the opposite bound
@@ -53,3 +55,13 @@ class Limits:
 
     def high(self, index: int) -> int:
         return ZERO + UNIT - self.weights[self.first + INPUT_WORDS * index + _HIGH + _INSET]
+
+    def room(self, index: int) -> int:
+        return self.high(index) - self.low(index)
+
+    def goal(self, index: int) -> int:
+        """As near the middle of the bounds as is clear of both limits."""
+        low = self.low(index)
+        high = self.high(index)
+        clearance = min((high - low) >> 1, _CLEARANCE)
+        return clamp(0, low + clearance, high - clearance)

@@ -1,6 +1,6 @@
 """Learns a linear model of a robot with one command, and plans on it (an LQR)."""
 
-from learnling.buffers import ZERO, fill, shorts, words
+from learnling.buffers import ZERO, fill, shorts, table, words
 from learnling.fixed import clamp, shift_round
 from learnling.native import Buffer, const
 from learnling.numeric.least_squares import MATRIX_BITS, Householder, QrFactor, factor_words
@@ -14,12 +14,36 @@ _COMMANDS = const(3)
 _CONSTANT_BITS = const(8)  # a larger constant would make the means forget too soon
 _PRIOR = const(96)  # the weight of a made-up sample for each term, in which nothing changes
 _MEMORY = const(10000)  # a row of the model forgets once its evidence passes this
-_FADE_BITS = const(4)
+_FADE_BITS = const(3)
+_STIFFENING = const(4)
+_LEAST_WEIGHT = const(16)  # a reflection onto a diagonal of a few units is far from exact
 
 
 def regulator_words(inputs: int) -> int:
     size = 1 + inputs + _COMMANDS
     return factor_words(size, size + inputs) + factor_words(size - 1, size)
+
+
+def _schedule(inputs: int) -> Buffer:
+    """Cut a round into slices of about equal work, and give the stage that ends each.
+
+    The stages are a reflection for each row of the model, a solve for each input, a product for
+    each row of the plan but the first, and a reflection for each of its rows. Their work is
+    counted in multiplications, as the AVR feels them.
+    """
+    size = 1 + inputs + _COMMANDS
+    slices = (inputs + 1) // 2
+    stages = [25 + (4 + 5 * slices) * (size + inputs - row) // 2 for row in range(size)]
+    stages += [size * (size + 6) // 2] * inputs
+    stages += [size * (size + 2 - row) for row in range(1, size - 1)]
+    stages += [25 + 3 * (size - 2) * (size - row) for row in range(size - 1)]
+    done = 20 * size  # in opening the round
+    total = done + sum(stages)
+    stops = [0] * slices
+    for stage, work in enumerate(stages):
+        stops[(done + work // 2) * slices // total] = stage + 1
+        done += work
+    return table("B", stops)
 
 
 class Regulator:
@@ -28,6 +52,10 @@ class Regulator:
     `model` has a column for each term, then one for each input's change over a step.
     `plan` is the root of the cost to go, over the terms in reverse. Only its first row has the
     command in it, so the best command is the one that makes that row zero.
+
+    A round fits the model to the latest steps, and backs the plan up once. That is too much for
+    one step of a small chip, so it is done in up to three slices. The latest step waits in
+    `smoothed`, and those before it in the block, which is free between rounds.
     """
 
     def __init__(self, weights: Buffer, inputs: int, random: Random) -> None:
@@ -39,6 +67,9 @@ class Regulator:
         self.plan = QrFactor(weights, self.plan_at, size - 1, size)
         self.draft = QrFactor(words(factor_words(size - 1, size)), 0, size - 1, size)
         self.householder = Householder(size - 2, size, random)
+        self.stops = _schedule(inputs)
+        self.fitted = 0  # the steps that this round adds to the model
+        self.drop_round()
         self.terms = shorts(size)
         self.terms[0] = 1 << _CONSTANT_BITS
         self.smoothed = shorts(size + inputs)
@@ -47,6 +78,11 @@ class Regulator:
         fill(self.transition, ZERO)
         for entry in (0, size + 1, len(self.transition) - 1):
             self.transition[entry] += 1 << MATRIX_BITS
+
+    def drop_round(self) -> None:
+        self.slice = 0  # the next one to do
+        self.queued = 0  # steps in the block
+        self.noted = False  # `smoothed` holds one more
 
     def rest(self) -> None:
         """Take it that no command has been given lately."""
@@ -86,8 +122,18 @@ class Regulator:
             furthest = max(furthest, abs(self.stray(state, index)))
         return min(furthest // max(self.model.store[0] - ZERO, 1), 2 * UNIT)
 
-    def fit(self, state: Buffer) -> None:
-        """Add the step that led from the terms to this state."""
+    def learn(self, state: Buffer) -> None:
+        """Note the step that led from the terms to this state, and do one slice of the round."""
+        if self.slice == 0:
+            self.note(state)
+            self.open_round()
+            self.work()
+        else:
+            self.work()  # first, since the last slice frees the block for what is noted
+            self.note(state)
+
+    def note(self, state: Buffer) -> None:
+        self.queue()
         size = self.size
         for column in range(size + self.inputs):
             if column < size:
@@ -96,28 +142,45 @@ class Regulator:
                 value = state[column - size] - self.terms[1 + column - size]
             # Noise in the terms would bias the fit. Smoothing every column alike removes most of
             # it, and keeps a linear law intact.
-            value = shift_round(7 * self.smoothed[column] + 4 * value, 3)
-            self.smoothed[column] = value
-            self.householder.block[column] = value + ZERO
+            self.smoothed[column] = shift_round(7 * self.smoothed[column] + 4 * value, 3)
+        self.noted = True
+
+    def queue(self) -> None:
+        if self.noted:
+            self.noted = False
+            block = self.householder.block
+            smoothed = self.smoothed
+            first = self.queued * len(smoothed)
+            for column in range(len(smoothed)):
+                block[first + column] = smoothed[column] + ZERO
+            self.queued = min(self.queued + 1, len(self.stops))
+
+    def open_round(self) -> None:
+        """The model takes the noted steps together, which is far cheaper than one by one."""
+        self.slice = 0
+        self.queue()
+        self.fitted = self.queued
+        self.queued = 0
         # Scaling a row changes no solution, so only what is measured anew gets replaced.
         self.model.fade(_PRIOR, _MEMORY, _FADE_BITS, self.random.below(1 << _FADE_BITS))
-        self.householder.absorb(self.model, 1)
-        for index in range(self.inputs):
-            row = size - 2 - index
-            self.model.solve(size + index, self.transition, row * size - 1)
-            self.transition[(row - 1) * size + row] += 1 << MATRIX_BITS
+
+    def catch_up(self) -> None:
+        """Drop the round under way, and fit the model to the steps that are waiting."""
+        self.open_round()
+        self.householder.absorb(self.model, self.fitted)
 
     def doubt(self) -> None:
         """Halve the weight of all evidence so far, so that new steps can overrule it."""
         self.model.fade(_PRIOR, 0, 1, self.random.below(2))
 
     def charge_command(self, effort: int, change: int) -> None:
-        """Start a new cost for one step. Each weight is the root of a cost."""
+        """Start a new cost for one step, before each round. Each weight is the root of a cost."""
         draft = self.draft
         fill(draft.store, ZERO)
         draft.store[0] = ZERO + change
         draft.store[1] = ZERO - change
         draft.store[draft.origins[1] + 1] = ZERO + effort
+        draft.store[draft.origins[2] + 2] = ZERO + _LEAST_WEIGHT
 
     def charge_input(self, index: int, weight: int, goal: int) -> None:
         row = self.size - 2 - index
@@ -126,12 +189,42 @@ class Regulator:
         store[origin + row] = ZERO + weight
         store[origin + self.size - 1] = ZERO - shift_round(weight * goal, _CONSTANT_BITS)
 
-    def back_up(self) -> None:
-        """Look one step further ahead: the Riccati equation, with the cost just charged."""
-        self.plan.multiply(self.transition, self.householder.block)
-        self.householder.absorb(self.draft, self.size - 2)
+    def stiffen(self) -> None:
+        """Overstate the cost to go: backups close in on it far sooner from above."""
+        self.plan.magnify(_STIFFENING)
+
+    def move_goal(self, index: int, distance: int) -> None:
+        """Take the plan half of the way to an input's new goal. The whole way would overshoot."""
+        self.plan.move_origin(self.size - 2 - index, distance >> 1, _CONSTANT_BITS)
+
+    def work(self) -> None:
+        """Do the next slice. After the last, the plan looks one step further ahead (Riccati)."""
+        householder = self.householder
+        solves = self.size
+        products = solves + self.inputs
+        reflections = products + self.size - 2
+        for stage in range(self.stops[self.slice - 1] if self.slice else 0, self.stops[self.slice]):
+            if stage < solves:
+                householder.eliminate(self.model, stage, self.fitted)
+            elif stage < products:
+                self.solve_input(stage - solves)
+            elif stage < reflections:
+                self.plan.multiply(stage - products + 1, self.transition, householder.block)
+            else:
+                householder.eliminate(self.draft, stage - reflections, self.size - 2)
+        if self.slice < len(self.stops) - 1:
+            self.slice += 1
+            return
+        self.slice = 0
         # Only now is the plan touched: any mixture of it and the draft is nearly as good.
         weights = self.plan.store
         draft = self.draft.store
         for entry in range(len(draft)):
             weights[self.plan_at + entry] = draft[entry]
+
+    def solve_input(self, index: int) -> None:
+        """Fill this input's row of the transition from the model."""
+        size = self.size
+        row = size - 2 - index
+        self.model.solve(size + index, self.transition, row * size - 1)
+        self.transition[(row - 1) * size + row] += 1 << MATRIX_BITS

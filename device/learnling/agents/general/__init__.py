@@ -125,13 +125,15 @@ class General(Agent):
         observation = self.check(observation)
         if self.learning:
             self.grow_older()
+            self.update(True)
         return self.skip(observation)
 
     def skip(self, observation: Buffer) -> "Action":
         observation = self.check(observation)
-        if self.learning:
-            self.update(True)
-        self.returns.waiting = 0
+        # This comes in mid-episode, so the visits before it are left to be corrected one a step.
+        self.returns.linked = 0
+        if not self.learning:
+            self.returns.waiting = 0
         return self.act(observation)
 
     def step(self, reward: int, observation: Buffer) -> "Action":
@@ -187,7 +189,7 @@ class General(Agent):
     def update(self, every: bool) -> None:
         self.returns.update(self.rate, every)
         if self.returns.full:
-            self.halve()
+            self.halve(1)
 
     def grow_older(self) -> None:
         self.returns.steps = 0
@@ -202,15 +204,18 @@ class General(Agent):
     def make_room(self, reward: int) -> int:
         """Coarsen the units until a reward fits, and return its worth."""
         worth = self.worth(reward)
+        times = 0
         while abs(worth) > self.returns.tilings << 14:
-            self.halve()
+            times = min(times + 1, _MOST_HALVINGS)
             worth >>= 1
+        if times:
+            self.halve(times)  # in one pass over the table
         return worth
 
-    def halve(self) -> None:
-        self.returns.halve()
-        self.set_metadata(_HALVINGS, self.metadata(_HALVINGS) + 1)
-        self.set_mean_bonus(self.mean_bonus() >> 1)
+    def halve(self, times: int) -> None:
+        self.returns.halve(times)
+        self.set_metadata(_HALVINGS, self.metadata(_HALVINGS) + times)
+        self.set_mean_bonus(self.mean_bonus() >> times)
 
     def optimistic_value(self) -> int:
         """The value of an untried action. While every reward is 0, it is half of a reward of 1."""

@@ -41,6 +41,7 @@ class ReturnBuffer:
         self.sums = longs(head.columns)
         self.slot = 0  # of the visit in hand
         self.waiting = 0  # visits before it
+        self.linked = 0  # of those, the latest ones, whose targets take further errors
         self.held = 0  # the value of the action in hand
         self.steps = 0  # since the agent last cleared this
         self.dither = 0
@@ -58,14 +59,15 @@ class ReturnBuffer:
     def advance(self) -> None:
         self.slot = self.slot + 1 if self.slot < _SLOTS - 1 else 0
         self.waiting += 1
+        self.linked = min(self.linked + 1, self.waiting)
         self.steps += 1
 
     def add_error(self, error: int, decay: int) -> None:
-        """Add an error to the waiting targets, fading with their age."""
+        """Add an error to the linked targets, fading with their age."""
         error = clamp(error, -_LARGEST_ERROR, _LARGEST_ERROR)
         targets = self.targets
         slot = self.slot
-        for _ in range(self.waiting):
+        for _ in range(self.linked):
             slot = (slot if slot else _SLOTS) - 1
             targets[slot] += error
             error = scale(error, decay)
@@ -84,17 +86,17 @@ class ReturnBuffer:
             self.head.share(self.picks, at)
             self.correct(slot, clamp(change, -_LARGEST_CHANGE, _LARGEST_CHANGE))
 
-    def halve(self) -> None:
+    def halve(self, times: int) -> None:
         for slot in range(_SLOTS):
-            self.targets[slot] >>= 1
-        self.held >>= 1
-        self.halve_weights(self.weights)
+            self.targets[slot] >>= times
+        self.held >>= times
+        self.halve_weights(self.weights, times)
         self.full = 0
 
     @micropython.viper
-    def halve_weights(self, weights: ptr16):
+    def halve_weights(self, weights: ptr16, times: int):
         for index in range(int(self.count)):
-            weights[index] = (weights[index] + _ZERO) >> 1
+            weights[index] = ((weights[index] - _ZERO) >> times) + _ZERO
 
     @micropython.viper
     def add_up(self, slot: int):
