@@ -44,7 +44,7 @@ class Expressions:
         if isinstance(expression.value, Thing) and isinstance(target, frozenset):
             return self.module.span(expression.value, target)
         short = isinstance(target, Range) and not target.truth and width_of(target) != LONG
-        if short and _needs_wrapping(expression, UNSIGNED):
+        if short and self.module.short_int and _needs_wrapping(expression, UNSIGNED):
             return self._wrapped(expression, UNSIGNED).text
         return self.plain(expression).text
 
@@ -54,8 +54,14 @@ class Expressions:
         if code.width in (UNSIGNED_LONG, WIDE):
             return code.cast(width_of(expression.range) if expression.range.within(LONG) else WIDE)
         if code.width == LONG and not isinstance(expression, Constant):
-            return code.cast(width_of(expression.range))
+            return self._narrowed(code, width_of(expression.range))
         return code
+
+    def _narrowed(self, code: Code, width: Range) -> Code:
+        """For a value that fits. With an `int` of 32 bits, it would be promoted back."""
+        if self.module.short_int or {code.width, width} - {INT, WORD, LONG}:
+            return code.cast(width)
+        return code._replace(width=width)
 
     def plain(self, expression: Expression) -> Code:
         module = self.module
@@ -81,7 +87,8 @@ class Expressions:
     def _element(self, sequence: Expression, index: Expression) -> Code:
         module, table = self.module, next(iter(arrays_in(sequence.value)))
         fixed = isinstance(sequence.value, Thing)
-        base = module.variable(Place(table)) if fixed else self.plain(sequence).text + ".at"
+        view = None if fixed else self.plain(sequence).text
+        base = module.elements(view, table) if view else module.variable(Place(table))
         text, c_type = f"{base}[{self.exact(index).text}]", module.element_type(table)
         if table.rows:
             return Code(f"FETCH_ROW({c_type}, {text})", INT)
@@ -102,7 +109,8 @@ class Expressions:
         passed = (
             self.converted(given, target) for given, target in pairs if not is_constant(target)
         )
-        return typed(f"{name}({', '.join(passed)})", result)
+        context = (name for _, name in self.module.context)
+        return typed(f"{name}({', '.join([*context, *passed])})", result)
 
     def _operation(self, operation: Operation) -> Code:
         symbol, operands, value = operation.symbol, operation.operands, operation.value
@@ -118,7 +126,7 @@ class Expressions:
             return Code(self.plain(operands[0]).text + ".length", WORD)
         if symbol == "is":
             view, (table,) = self.plain(operands[0]), arrays_in(operands[1].value)
-            address = Code(self.module.variable(Place(table)), INT)
+            address = Code(self.module.address(table), INT)
             return binary(Code(view.text + ".at", INT), "==", address)
         if operation.wide and not (symbol == "&" and operation.range.within(LONG)):
             return self._wide(operation)
@@ -182,7 +190,9 @@ class Expressions:
     def _ring(self, operation: Operation) -> Code:
         left, right = operation.operands
         width = width_of(operation.range)
-        if width != LONG and _needs_wrapping(operation, UNSIGNED):
+        overflows = operation.symbol == "<<" or _needs_wrapping(operation, UNSIGNED_LONG)
+        wraps = (self.module.short_int or overflows) and _needs_wrapping(operation, UNSIGNED)
+        if width != LONG and wraps:
             return self._wrapped(operation, UNSIGNED).forced(width)
         if operation.symbol == "&" and _needs_wrapping(operation, UNSIGNED_LONG):
             return self._wrapped(operation, UNSIGNED_LONG).cast(LONG)
@@ -200,11 +210,11 @@ class Expressions:
         first, second = self.exact(left), self.exact(right)
         width = width_of(*ranges)
         if width == INT and min(each.low for each in ranges) < 0:
-            first, second = first.cast(INT), second.cast(INT)
+            first, second = self._narrowed(first, INT), self._narrowed(second, INT)
         elif width != INT and (symbol == "<<" or common(first, second) != width):
             if width == WORD and second.width == LONG:
-                second = second.cast(WORD)
-            first = first.cast(width)
+                second = self._narrowed(second, WORD)
+            first = self._narrowed(first, width)
         if symbol == "-" and left == Constant(exactly(0)):
             return prefixed(symbol, second.cast(common(first, second)))
         return binary(first, symbol, second)

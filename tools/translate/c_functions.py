@@ -70,8 +70,9 @@ class Function:
         lines += self._block(self.block)
         if lines[-1:] == ["return;"]:
             lines.pop()
-        parameters = ", ".join(self._declared(name) for name in passed) or "void"
-        result = module.type(self.body.result)
+        context = map("".join, module.context)
+        parameters = ", ".join([*context, *map(self._declared, passed)]) or "void"
+        result = module.local_type(self.body.result)
         head = f"{self._storage()} {result} {module.function(self.body)}({parameters})"
         summary = (ast.get_docstring(source.node) or "").partition("\n\n")[0]
         code = [folded(line) for line in (head, "{", *_indented(lines), "}")]
@@ -84,14 +85,15 @@ class Function:
             isinstance(each, Operation) and each.symbol in ("//", "%") for each in parts
         )
         slow |= self.body.wide
-        return "INLINE" if leaf and not slow and len(parts) <= _TINY else "static"
+        tiny = leaf and not slow and len(parts) <= _TINY
+        return "INLINE" if tiny else self.module.traits(self.body)
 
     def _name(self, name: str) -> str:
         return self.names(name, name.partition(" ")[0])
 
     def _declared(self, name: str) -> str:
         text, held = self.variables[name]
-        return f"{self.module.type(held)} {text}"
+        return f"{self.module.local_type(held)} {text}"
 
     def _first(self, argument: Value | None, held: Value) -> str:
         if isinstance(held, frozenset):
@@ -103,6 +105,10 @@ class Function:
 
     def _braced(self, head: str, block: Block) -> list[str]:
         return [head + " {", *_indented(self._block(block)), "}"]
+
+    def _loop(self, head: str, loop: For | While) -> list[str]:
+        first, *rest = self._braced(head, loop.blocks[0])
+        return [first, *_indented(self.module.each_turn(self.body, loop)), *rest]
 
     def _test(self, test: Expression) -> str:
         return self.expressions.exact(test).text
@@ -122,8 +128,8 @@ class Function:
                     chained, *rest = self._block(no)
                     return [*lines[:-1], "} else " + chained, *rest]
                 return lines[:-1] + self._braced("} else", no) if no else lines
-            case While((test,), (block,)):
-                return self._braced(f"while ({self._test(test)})", block)
+            case While((test,)):
+                return self._loop(f"while ({self._test(test)})", statement)
             case For():
                 return self._for(statement)
             case Return((result,)) if self.body.result and not isinstance(self.body.result, Thing):
@@ -151,7 +157,7 @@ class Function:
             return []
         left, right = self.expressions.plain(target).text, self.expressions.converted(source, held)
         if declare:
-            return [f"{self.module.type(held)} {left} = {right};"]
+            return [f"{self.module.local_type(held)} {left} = {right};"]
         if isinstance(source, Operation) and source.symbol in _COMPOUND:
             start = f"{left} {source.symbol} "
             if right.startswith(start) and not isinstance(source.operands[0], Operation):
@@ -170,7 +176,7 @@ class Function:
         sign = "+" if loop.step > 0 else "-"
         advance = name + sign * 2 if abs(loop.step) == 1 else f"{name} {sign}= {abs(loop.step)}"
         head = f"for ({self._declared(counter.name)} = {first}; {self._test(test)}; {advance})"
-        lines = self._braced(head, loop.blocks[0])
+        lines = self._loop(head, loop)
         self.variables.update(outer)
         return lines
 

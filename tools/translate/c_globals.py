@@ -11,7 +11,7 @@ from .c_tables import Families
 from .interface import CFunction
 from .program import Program
 from .ranges import LONG, WIDE, Range, exactly, type_of
-from .tree import Body, Constant
+from .tree import Body, Constant, For, While
 from .values import Place, Thing, Value, View
 
 _LOWEST = (-32768, LONG.low, WIDE.low)
@@ -26,6 +26,9 @@ def literal(values: Range) -> str:
 
 
 class Globals:
+    context: tuple[tuple[str, str], ...] = ()  # the type and name of what each function gets first
+    short_int = True  # `int` may have 16 bits. Where it has 32, narrowing a number only costs time.
+
     def __init__(self, program: Program, taken: Iterable[str]) -> None:
         self.program = program
         self.written = program.memory.written
@@ -86,6 +89,22 @@ class Globals:
         name = self.program.shared.get(place) or self.names(place, wanted)
         return self.variables.setdefault(place, name)
 
+    def elements(self, view: str, table: Thing) -> str:
+        """The first element of the table that a span leads to."""
+        return f"{view}.at"
+
+    def address(self, table: Thing) -> str:
+        """What a span that leads to this table holds."""
+        return self.variable(Place(table))
+
+    def traits(self, body: Body) -> str:
+        """How a function that is not inlined is declared."""
+        return "static"
+
+    def each_turn(self, body: Body, loop: For | While) -> list[str]:
+        """The statements that start a loop's block."""
+        return []
+
     def type(self, value: Value | None) -> str:
         if isinstance(value, Range):
             return type_of(value)
@@ -99,6 +118,10 @@ class Globals:
         name = self.names(element, wanted)
         self.spans[name] = f"typedef struct {{ {element} *at; uint16_t length; }} {name};"
         return name
+
+    def local_type(self, value: Value | None) -> str:
+        narrow = isinstance(value, Range) and value.within(LONG) and not value.truth
+        return "int32_t" if narrow and not self.short_int else self.type(value)
 
     def element_type(self, table: Thing) -> str:
         families = self._families
@@ -120,7 +143,7 @@ class Globals:
     def span(self, table: Thing, view: View, cast: bool = True) -> str:
         table = table.storage
         self.pointed_at.add(table)
-        members = f"{{{self.variable(Place(table))}, {len(table.live)}}}"
+        members = f"{{{self.address(table)}, {len(table.live)}}}"
         return f"({self.type(view)}){members}" if cast else members
 
     def declaration(self, place: Place) -> str:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from functools import cache
 from types import MethodType
 
 from .access import place_of, read_attribute, read_name, slot_of
@@ -166,7 +167,12 @@ def is_pointer(frame: Frame, node: ast.expr) -> bool:
 
 
 def has_call(node: ast.expr | Expression) -> bool:
-    return isinstance(node, ast.expr) and any(isinstance(each, ast.Call) for each in ast.walk(node))
+    return isinstance(node, ast.expr) and _has_call(node)
+
+
+@cache
+def _has_call(node: ast.expr) -> bool:
+    return any(isinstance(each, ast.Call) for each in ast.walk(node))
 
 
 def in_order(frame: Frame, nodes: Sequence[ast.expr | Expression]) -> list[Expression]:

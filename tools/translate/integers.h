@@ -6,9 +6,13 @@
 #define SHARED static __attribute__((noinline, unused))
 #define RARE static __attribute__((noinline, noreturn, unused))
 
+#ifndef MESSAGE
+#define MESSAGE static const FLASH char
+#endif
+
 #define FAULT(text) \
     do { \
-        static const FLASH char message[] = text; \
+        MESSAGE message[] = text; \
         learnling_fault(message); \
     } while (0)
 

@@ -1,5 +1,6 @@
 """Analyse all that the entries can reach, until what is known of the objects stops changing."""
 
+import gc
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
@@ -40,6 +41,7 @@ from .values import (
 
 _PATIENCE = 3  # changes before a place's range is widened
 _TIGHTENINGS = 3
+_YOUNG_OBJECTS = 200_000  # between collections, which find little here and take long
 
 
 def variant_of(invocation: Invocation) -> Hashable:
@@ -188,10 +190,14 @@ class Program:
 def analysed(entries: Mapping[str, Entry], shared: Mapping[str, object]) -> Iterator[Program]:
     """The program, for a block in which code too deep to follow is refused with its line."""
     memory = Memory()
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_YOUNG_OBJECTS)
     try:
         yield Program(memory, entries, shared)
     except RecursionError:
         raise Refusal(f"{memory.place}: {TOO_DEEP}") from None
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _calls(body: Body) -> list[Invocation]:

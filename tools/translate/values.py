@@ -90,6 +90,11 @@ def flag_for(name: str) -> str:
     return name + _FLAG
 
 
+def flagged_by(name: str) -> str:
+    """The attribute whose flag this is, if it is one."""
+    return name.removesuffix(_FLAG) if name.endswith(_FLAG) else ""
+
+
 def tables_in(value: Value) -> View:
     if isinstance(value, Thing) and value.kind:
         return frozenset([value])
@@ -141,6 +146,8 @@ class Memory:
         self.things: dict[object, Thing] = {id(None): NOTHING}
         self.written: dict[Place, Value] = {}
         self.shared: dict[Place, Value] = {}  # what other C reads and writes, and its capacity
+        self.read: set[Place] = set()  # the attributes whose present values were looked at
+        self._initial: dict[Place, Value | None] = {}
         self.limits: dict[Thing, list[Range]] = {}  # of each of an object's settings
         self.place = ""  # the last file and line of the user's that the translator worked on
 
@@ -181,13 +188,19 @@ class Memory:
         return exactly(live)
 
     def initial(self, place: Place) -> Value | None:
+        if place not in self._initial:
+            self._initial[place] = self._look_up(place)
+        return self._initial[place]
+
+    def _look_up(self, place: Place) -> Value | None:
         owner, name = place
         if not name:
             return range_of(owner.live)
-        if name.endswith(_FLAG):
-            return TRUE if hasattr(owner.live, name.removesuffix(_FLAG)) else FALSE
+        if flagged := flagged_by(name):
+            return TRUE if hasattr(owner.live, flagged) else FALSE
         if obstacle := obstacle_to_reading(owner.live, name):
             raise Outside(obstacle)
+        self.read.add(place)
         live = getattr(owner.live, name, MISSING)
         if live is MISSING:
             return None

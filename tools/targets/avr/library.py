@@ -2,13 +2,12 @@
 
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from learnling.agent import Agent
-from learnling.buffers import shorts
 from learnling.spaces import Box
 
-from ...translate import Entry, Shared, translate
+from ...translate import translate
+from ...translate.agent_calls import AgentCalls
 
 NAME = "LearnlingAgent"
 
@@ -76,49 +75,10 @@ void loop() {{
 """
 
 
-class Interface:
-    """Gives every agent the same calls in C: they read `observation` and fill `action`."""
-
-    def __init__(self, agent: Agent) -> None:
-        self.agent = agent
-        self.observation = shorts(agent.observations.size)
-        self.action = shorts(agent.actions.size if isinstance(agent.actions, Box) else 1)
-
-    def start(self) -> None:
-        self.keep(self.agent.start(self.observation))
-
-    def step(self, reward: int) -> None:
-        self.keep(self.agent.step(reward, self.observation))
-
-    def skip(self) -> None:
-        self.keep(self.agent.skip(self.observation))
-
-    def keep(self, action: Any) -> None:
-        if len(self.action) == 1:
-            self.action[0] = action
-        else:
-            for index in range(len(self.action)):
-                self.action[index] = action[index]
-
-
 def write_library(agent: Agent, folder: Path) -> Path:
     """Write the library, with the agent's present weights and settings, and return its folder."""
-    interface = Interface(agent)
-    entries = {
-        "agent_start": Entry(interface.start),
-        "agent_step": Entry(interface.step, "int16_t"),
-        "agent_skip": Entry(interface.skip),
-        "agent_end": Entry(agent.end, "int16_t"),
-        "agent_forget": Entry(agent.forget),
-        "agent_restore": Entry(agent.restore),
-    }
-    shared = {
-        "agent_observation": interface.observation,
-        "agent_action": interface.action,
-        "agent_weights": agent.weights,
-        "agent_learning": Shared(agent, "learning", "bool"),
-    }
-    module = translate(NAME, entries, shared)
+    calls = AgentCalls(agent)
+    module = translate(NAME, calls.entries(), calls.shared())
     library = folder / NAME
     source, example = library / "src", library / "examples" / "Learn"
     for each in (source, example):
