@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from learnling.link import console, esp32_output
+from learnling.runtime.board import console, esp32_output
 from learnling.runtime.scheduler import GUARD_US
 from support.commands import on_micropython
 
@@ -172,7 +172,7 @@ def test_looking_for_room_allocates_nothing(tmp_path):
                 _machine = "ESP32C3"
 
         sys.modules["machine"] = machine
-        from learnling.link import console, esp32_output
+        from learnling.runtime.board import console, esp32_output
 
         esp32_output.sys = board
         port = console.Console(time)

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from learnling import Analog, Box, Discrete, Encoder, Fault, Motor, Servo, Task
+from learnling.runtime.board import Board
 from learnling.runtime.hardware import Hardware
 from learnling_tools.sim.standin import Microcontroller
 
@@ -29,7 +30,7 @@ def hardware_for(parts, wiring, period_ms=50):
     facts = {"parts": parts, "observations": Box((0,), (1,)), "actions": Discrete(2)}
     task = type("Bare", (Task,), facts | {"period_ms": period_ms})()
     chip = Microcontroller(Recording(), [7, 8])
-    return Hardware(task, wiring, chip, chip), task, chip
+    return Hardware(task, Board(wiring, chip, chip)), task, chip
 
 
 def motor():

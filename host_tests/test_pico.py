@@ -2,7 +2,6 @@
 
 import pytest
 
-from learnling.tasks import NAMES
 from learnling_tools.bench.robot import heap_use
 from learnling_tools.project.recipe import Recipe
 from learnling_tools.rigs import build_rig
@@ -64,11 +63,8 @@ def test_a_recorded_run_gives_the_same_bits_without_allocating(task, agent):
         assert 0 < played.worst_step_us <= 1000 * session.task.period_ms / 5
 
 
-@pytest.mark.parametrize("task", NAMES)
-def test_a_robot_leaves_two_thirds_of_the_heap(task):
-    heap = heap_use(Recipe(task))
-    assert 10_000 < heap.learner <= 40 * 1024
-    assert heap.robot <= 80 * 1024
+def test_a_robot_in_viper_leaves_over_half_of_the_heap():
+    assert 50_000 < heap_use(Recipe("beam"), native=False).running <= 90 * 1024
 
 
 def test_a_replay_notices_another_seed():

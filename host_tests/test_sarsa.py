@@ -167,7 +167,7 @@ def test_a_long_search_for_the_first_end_stays_undiscounted():
 
 def test_saved_settings_keep_their_signature_on_a_continuing_task():
     session = Recipe("crawler", "sarsa").build()
-    assert Tuning(session.task, session.agent).signature.hex() == "3d579a22"
+    assert bytes(Tuning(session.task, session.agent).signature).hex() == "3d579a22"
 
 
 @pytest.mark.tier("micropython")

@@ -8,7 +8,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from learnling.errors import Fault, Refusal, Unknown, unknown
+from learnling.choices import Unknown, unknown
+from learnling.errors import Fault, Refusal
 
 COMMANDS = {
     "sim": "learn on a simulated rig",

@@ -3,6 +3,8 @@
 Names load on first use, so a board holds only the modules that its program needs.
 """
 
+import sys
+
 _HOMES = {
     "Box": "spaces",
     "Discrete": "spaces",
@@ -36,6 +38,13 @@ if TYPE_CHECKING:
 def load(module: str, name: str) -> "Any":
     """Import one name from a module of this package."""
     return getattr(__import__("learnling." + module, None, None, (name,)), name)
+
+
+def unload(name: str) -> None:
+    """Forget a module, so that its heap is given back unless something else holds it."""
+    package, _, last = name.rpartition(".")
+    if sys.modules.pop(name, None) and package in sys.modules:
+        delattr(sys.modules[package], last)
 
 
 def __getattr__(name: str) -> "Any":

@@ -1,7 +1,8 @@
 """Settings in ordinary units, checked and turned into integers once, when they are set."""
 
 from learnling.buffers import Named, named
-from learnling.errors import Refusal, unknown
+from learnling.choices import unknown
+from learnling.errors import Refusal
 from learnling.native import const
 
 # A real-valued setting is stored in ten-thousandths, so it prints exactly as it was typed.

@@ -2,40 +2,45 @@
 
 import gc
 import sys
-import time
 
+from learnling import load, unload
 from learnling.errors import Fault, Paused, Refusal
-from learnling.link.console import Console
-from learnling.link.protocol import Protocol
 from learnling.native import ON_MICROPYTHON, TYPE_CHECKING, const
 from learnling.runtime.runner import FOREVER
-from learnling.runtime.saver import FORGETTING, SAVING
+from learnling.runtime.twin import LEARNER, NOTHING, WHOLE
 
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
     from learnling.parts import Wiring
+    from learnling.runtime.board import Board
+    from learnling.runtime.board.console import Console
+    from learnling.runtime.compiled import Compiled
+    from learnling.runtime.objects import Objects
+    from learnling.storage.files import Files
     from learnling.task import Task
 
 _TRIES = const(3)
-_LAST_RESTS = const(100)  # for the protocol to finish what it is saying
 # Heap that is held during a run, so that a save can follow a MemoryError.
 _RESERVE_BLOCKS = const(12)
 _BLOCK_BYTES = const(2048)
 _MOST_EPISODES = const(999999999)
-
-# The modules that the loop does not need. They are dropped before it runs, to spare the heap.
-_TRANSIENT = (
-    "link.phrases storage.calibration storage.copies storage.inspection runtime.assembly "
-    "runtime.deployed runtime.firmware runtime.known_runs runtime.loading runtime.proof "
-    "runtime.replay runtime.startup repl.exercises repl.manual repl.policy repl.probes "
-    "repl.rehearsal repl.selftest repl.travel repl.watch"
-)
+_ANY = const(-1)  # of the levels in runtime.twin: the one that takes no work to reach
 
 
 class Robot:
+    """Its run loop is machine code, or Python objects, or both by turns."""
+
     latest: "Robot | None" = None  # the one that `learnling monitor` attaches to
+
+    # runtime.startup sets these.
+    names: "tuple[str, str]"  # of the agent and the task
+    board: "Board"
+    console: "Console"
+    files: "Files"
+    compiled: "Compiled | None" = None
+    objects: "Objects | None" = None
 
     def __init__(
         self,
@@ -45,133 +50,138 @@ class Robot:
         wiring: "Wiring | None" = None,
         **settings: float,
     ) -> None:
+        modules = list(sys.modules)
         from learnling.runtime.startup import wake
 
-        clock: Any = time
-        self.runner, self.hardware = wake(task, agent, seed, wiring, settings, clock)
-        self.task = self.runner.task
-        self.agent = self.runner.session.agent
-        self.console = Console(clock)
-        self.protocol = Protocol(self.runner, self.console)
+        self.arguments = task, agent, seed, wiring, settings
         self.reserve: Any = []
+        self.busy = False
+        wake(self)
         Robot.latest = self
-        _tidy()
+        self._tidy(modules)
 
     def __repr__(self) -> str:
-        return f"<Robot: {self.agent.name} on {self.task.name}. Try .help()>"
+        return "<Robot: {} on {}. Try .help()>".format(*self.names)
+
+    def __getattr__(self, name: str) -> "Any":
+        """Whoever is given one of the objects may change it, so from then on they are kept."""
+        if name not in ("task", "agent", "runner", "hardware", "protocol"):
+            raise AttributeError(name)
+        objects = self.in_python()
+        objects.kept = True
+        if not self.busy:
+            objects.prepare(NOTHING)
+        return getattr(objects.controller, name)
 
     def help(self) -> None:
-        from learnling.repl.manual import HELP
-
-        print(HELP)
+        self._call(_ANY, "help")
 
     def list(self) -> None:
-        from learnling.repl.manual import print_settings
-
-        print_settings(self.runner.store.tuning)
+        self._call(_ANY, "listing")
 
     def get(self, name: str) -> float:
-        from learnling.repl.manual import read_setting
-
-        return read_setting(self.runner.store.tuning, name)
+        value: float = self._call(_ANY, "get", name)
+        return value
 
     def set(self, **values: float) -> None:
-        from learnling.repl.manual import change_settings
-
-        self._safely(change_settings, self.runner, values)
+        self._call(_ANY, "set", values)
 
     def policy(self, across: int = 0, down: int = 1) -> None:
-        from learnling.repl.policy import print_policy
-
-        self._safely(print_policy, self.agent, across, down)
+        self._call(_ANY, "policy", across, down)
 
     def selftest(self) -> bool:
-        from learnling.repl.selftest import SelfTest
-
-        return bool(self._safely(SelfTest(self.runner.session, self.hardware).run))
+        return bool(self._call(LEARNER, "selftest"))
 
     def learn(self, episodes: "int | None" = None, steps: "int | None" = None) -> None:
-        self._safely(self._run, True, episodes, steps)
+        self._call(WHOLE, self._run, True, episodes, steps)
 
     def evaluate(self, episodes: "int | None" = 10, steps: "int | None" = None) -> None:
-        self._safely(self._run, False, episodes, steps)
+        self._call(WHOLE, self._run, False, episodes, steps)
 
     def save(self, path: "str | None" = None) -> None:
-        if path is None:
-            self._safely(self._do, SAVING)
-        else:
-            from learnling.storage.copies import write_copy
-
-            write_copy(self.runner.store.checkpoint, path)
+        self._call(_ANY if path is None else NOTHING, "save", path)
 
     def load(self, path: "str | None" = None) -> None:
-        from learnling.runtime.loading import load_copy
-
-        self._safely(load_copy, self.runner.saver, path)
+        self._call(_ANY if path is None else NOTHING, "load", path)
 
     def forget(self) -> None:
-        self._safely(self._do, FORGETTING)
+        self._call(_ANY, "forget")
 
     def serve(self) -> None:
         """Obey the protocol until Ctrl-C."""
         while True:
             try:
-                self._safely(self._drive, True)
+                self._call(WHOLE, self._drive, True)
             except Fault as fault:
                 print("\nfault", fault)
 
-    def _run(self, learning: bool, episodes: "int | None", steps: "int | None") -> None:
+    def controller(self) -> "Any":
+        """A Controller, or its machine code: whichever is current."""
+        return self.objects.current() if self.objects else self.compiled
+
+    def in_python(self) -> "Objects":
+        self.objects = objects = self.objects or load("runtime.startup", "objects_of")(self)
+        return objects
+
+    def _run(self, loop: "Any", learning: bool, episodes: "Any", steps: "Any") -> None:
         for count in (episodes, steps):
             if not (count is None or (isinstance(count, int) and 1 <= count <= _MOST_EPISODES)):
                 raise Refusal(f"episodes and steps are whole numbers from 1 up, not {count!r}")
-        self.runner.order(learning, episodes or FOREVER, steps or self.task.step_limit)
-        self._drive(False)
+        loop.order(learning, episodes or FOREVER, steps or 0)
+        self._drive(loop, False)
 
-    def _drive(self, serving: bool) -> None:
-        runner = self.runner
-        saver = runner.saver
-        protocol = self.protocol
+    def _drive(self, loop: "Any", serving: bool) -> None:
         self.console.prepare()
-        self.hardware.poll = protocol.poll
-        _tidy()  # a step allocates nothing, so no collection will fall within one
-        if ON_MICROPYTHON:  # a task that allocates keeps half of what is free
-            for _ in range(min(_RESERVE_BLOCKS, gc.mem_free() // (2 * _BLOCK_BYTES))):  # type: ignore[attr-defined]
-                self.reserve.append(bytearray(_BLOCK_BYTES))
-        rests = 0
-        while rests < _LAST_RESTS:
+        self.board.attentive = True
+        if ON_MICROPYTHON:
+            gc.collect()  # a step allocates nothing, so no collection will fall within one
+            # A task that allocates keeps half of what is free.
             try:
-                runner.turn()
+                for _ in range(min(_RESERVE_BLOCKS, gc.mem_free() // (2 * _BLOCK_BYTES))):  # type: ignore[attr-defined]
+                    self.reserve.append(bytearray(_BLOCK_BYTES))
+            except MemoryError:
+                pass  # the rest is in small pieces
+        while True:
+            try:
+                loop.drive(serving)
+                return
             except Paused:
-                runner.halt()
-            if serving or runner.left or saver.busy() or saver.waiting():
-                rests = 0
-            else:
-                rests += _LAST_RESTS if protocol.quiet() else 1
+                loop.halt()
 
-    def _do(self, job: int) -> None:
-        self.runner.saver.carry_out(job)
-        if self.runner.store.trouble:
-            raise Refusal("not saved: storage is full. Delete files, such as old saves, and retry")
+    def _call(self, level: int, action: "Any", *arguments: object) -> "Any":
+        """The action is a method, or the name of one in repl.calls. It is given the controller."""
+        modules = None if level == WHOLE else list(sys.modules)
+        if isinstance(action, str):
+            action = load("repl.calls", action)
+        if self.busy:  # such as from a timer, during a run
+            return action(self.controller(), *arguments)
+        try:
+            self.busy = True
+            if self.objects or NOTHING <= level <= LEARNER:
+                self.in_python().prepare(max(level, NOTHING))
+            return self._safely(action, self.controller(), arguments)
+        finally:
+            self.busy = False
+            self._tidy(modules)
 
-    def _safely(self, action: "Callable[..., object]", *arguments: object) -> object:
+    def _safely(self, action: "Callable[..., object]", loop: "Any", arguments: "Any") -> object:
         """However the action ends, the outputs are off afterwards, and all is whole and saved."""
         if Robot.latest is not self:  # the other one may have saved since
-            self.runner.saver.rescan()
+            loop.rescan()
             Robot.latest = self
         try:
             try:
-                result = action(*arguments)
+                result = action(loop, *arguments)
             finally:
                 self.reserve.clear()
-            self._settle()
+                self.board.attentive = False
+            _settle(loop)
             return result
         except BaseException as error:
             for _ in range(_TRIES):  # Ctrl-C often comes twice
                 try:
-                    self.hardware.poll = None
-                    self.runner.halt()
-                    self.runner.saver.recover()
-                    self._settle()
+                    loop.recover()
+                    _settle(loop)
                     break
                 except KeyboardInterrupt:
                     pass
@@ -180,23 +190,22 @@ class Robot:
         # A new one, because the old one's traceback would fill the screen.
         raise KeyboardInterrupt("Paused, with outputs off. learn() goes on from here.")
 
-    def _settle(self) -> None:
-        """Save what is unsaved: the next thing to come may be mpremote's reset."""
-        runner = self.runner
-        self.hardware.poll = None
-        self.protocol.hang_up()
-        runner.saver.save_changes()
-        if runner.store.trouble:
-            print("warning not saved: storage is full. Delete some files, then save()")
+    def _tidy(self, modules: "Any") -> None:
+        """With machine code alone, give back all that was imported besides these modules."""
+        if self.objects and self.objects.finish():
+            self.objects = None
+        if ON_MICROPYTHON:
+            for name in list(sys.modules) if modules and not self.objects else ():
+                # Machine code can never be freed, so it must not be imported twice.
+                if name not in modules and name != "learnling_code":
+                    unload(name)
+            gc.collect()
 
 
-def _tidy() -> None:
-    if ON_MICROPYTHON:
-        for name in _TRANSIENT.split():
-            if sys.modules.pop("learnling." + name, None):
-                package, _, module = ("learnling." + name).rpartition(".")
-                delattr(sys.modules[package], module)
-        gc.collect()
+def _settle(loop: "Any") -> None:
+    """Save what is unsaved: the next thing to come may be mpremote's reset."""
+    if loop.settle():
+        print("warning not saved: storage is full. Delete some files, then save()")
 
 
 def serve() -> None:

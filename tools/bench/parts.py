@@ -11,7 +11,7 @@ from statistics import median
 from ..project.recipe import Recipe
 from ..report.summary import results_by_name
 from ..rigs import build_rig
-from ..targets import simulate
+from ..targets import MODULES, simulate
 from ..targets.avr.fitting import fitted_alone
 from .robot import heap_use, repl_seconds
 from .subjects import (
@@ -23,7 +23,7 @@ from .subjects import (
     on_mountain_car,
     on_task,
 )
-from .targets import TARGETS
+from .targets import INTERPRETERS, TARGETS
 
 Row = tuple[str, dict[str, float]]
 LEARNING_SEEDS = range(3)
@@ -59,10 +59,29 @@ def steps(targets: list[str]) -> Iterator[Row]:
 def yardstick(targets: list[str]) -> Iterator[Row]:
     """A step of sarsa beside the same algorithm in plain floats, on Mountain Car."""
     for target in targets:
-        if target != "avr":
-            pair = on_mountain_car(1000 if target == "pico" else 5000)
-            ours, floats = (TARGETS[target](subject)["mean_us"] for subject in pair)
+        if target not in ("avr", "pico-bare"):
+            sarsa, plain = on_mountain_car(1000 if target.startswith("pico") else 5000)
+            ours = TARGETS[target](sarsa)["mean_us"]
+            floats = TARGETS[INTERPRETERS.get(target, target)](plain)["mean_us"]
             yield target, {"sarsa mean_us": ours, "floats mean_us": floats, "ratio": floats / ours}
+
+
+def native(targets: list[str]) -> Iterator[Row]:
+    """Each auto agent as machine code, call included, beside its plain Python and its bare C."""
+    recipes = [*map(Recipe, PAIRINGS), Recipe("beam", "general")]
+    for target in filter(INTERPRETERS.__contains__, targets):
+        for subject in map(on_task, recipes):
+            ours, plain = (TARGETS[each](subject) for each in (target, INTERPRETERS[target]))
+            bare = TARGETS["pico-bare"](subject) if target == "pico" else None
+            figures: dict[str, float] = {}
+            for name in ("mean", "worst") if bare else ("mean",):  # a desktop's worst is its noise
+                key = name + "_us"
+                figures |= {f"python {key}": plain[key], f"native {key}": ours[key]}
+                figures[f"python/native {name}"] = plain[key] / ours[key]
+                if bare:
+                    figures[f"bare {key}"] = bare[key]
+                    figures[f"native/bare {name}"] = ours[key] / bare[key]
+            yield f"{subject.label}, {target}", figures
 
 
 def sizes(targets: list[str]) -> Iterator[Row]:
@@ -71,22 +90,37 @@ def sizes(targets: list[str]) -> Iterator[Row]:
         yield subject.label, costs(subject, targets)
 
 
+def loop(targets: list[str]) -> Iterator[Row]:
+    """A whole step with `general`, drivers included, for robots that nothing was tuned on."""
+    forms = [target for target in ("pico", "pico-viper") if target in targets]
+    if forms:
+        from .loop import ROBOTS, whole_step_us
+
+        for label, parts in ROBOTS.items():
+            found = {form: whole_step_us(*parts, native=form == "pico") for form in forms}
+            yield (
+                label,
+                {f"{form} {name}": us for form in forms for name, us in found[form].items()},
+            )
+
+
 def length(targets: list[str]) -> Iterator[Row]:
     """A step of each auto agent, over a usual run and over one ten times as long."""
     for task in PAIRINGS:
         for count in (STEPS, LONGER * STEPS):
             subject = on_task(Recipe(task), count)
             # A long tape does not fit the Pico's heap.
-            roomy = (name for name in targets if name != "pico")
+            roomy = (name for name in targets if not name.startswith("pico"))
             yield f"{subject.label}, {count} steps", costs(subject, roomy)
 
 
 def heap(targets: list[str]) -> Iterator[Row]:
-    """Bytes of the Pico's heap, code included: for a task with its agent, and for a whole Robot."""
-    if "pico" in targets:
-        for task in PAIRINGS:
-            use = heap_use(Recipe(task))
-            yield task, {"task+agent": use.learner, "Robot()": use.robot}
+    """Bytes of the Pico's heap for a whole Robot, code included."""
+    for target in ("pico", "pico-viper"):
+        for task in PAIRINGS if target in targets else ():
+            use = heap_use(Recipe(task), target == "pico")
+            figures = {"first Robot()": use.first, "later Robot()": use.robot}
+            yield f"{task}, {target}", {**figures, "after learn()": use.running}
 
 
 def repl(targets: list[str]) -> Iterator[Row]:
@@ -108,7 +142,7 @@ def learning(_: list[str]) -> Iterator[Row]:
 
 def commands(targets: list[str]) -> Iterator[Row]:
     """Each command from start to finish, in a new process."""
-    lines = [*COMMANDS, *(f"sim arm --runtime {name}" for name in targets if name != "cpython")]
+    lines = [*COMMANDS, *(f"sim arm --runtime {name}" for name in targets if name in MODULES)]
     for line in lines + ["avr arm --board uno --out avr"] * ("avr" in targets):
         with tempfile.TemporaryDirectory() as folder:
             command = [sys.executable, "-m", "learnling_tools", *line.split()]
@@ -119,5 +153,5 @@ def commands(targets: list[str]) -> Iterator[Row]:
 
 PARTS: dict[str, Callable[[list[str]], Iterator[Row]]] = {
     part.__name__: part
-    for part in (yardstick, steps, sizes, length, heap, repl, learning, commands)
+    for part in (yardstick, native, steps, sizes, loop, length, heap, repl, learning, commands)
 }

@@ -27,8 +27,11 @@ CALLS = (
 
 @dataclass
 class Heap:
-    learner: int  # a task and its agent, with the package's modules that they load
-    robot: int  # Robot(): those, with drivers, saving, the serial protocol and the REPL's calls
+    """All are of a whole Robot: task, agent, drivers, saving, the protocol and the REPL's calls."""
+
+    first: int  # after the first Robot() of a deployment, which replays the known run
+    robot: int  # after a later one
+    running: int  # once that has taken steps, with all that its drivers load
 
 
 def proved(files: dict[str, bytes]) -> dict[str, bytes]:
@@ -38,23 +41,14 @@ def proved(files: dict[str, bytes]) -> dict[str, bytes]:
         return pico.files()
 
 
-def heap_use(recipe: Recipe) -> Heap:
-    """For a built-in task with its default settings."""
-    session = recipe.build()
-    task, agent = type(session.task), type(session.agent)
-    files = bundle(recipe, plan_wiring(board_named("pico", "micropython"), task), "armv6m")
-    files = proved(files)
-    learner = (
-        f"from {task.__module__} import {task.__name__}\n"
-        f"from {agent.__module__} import {agent.__name__}\n"
-        f"task = {task.__name__}()\n"
-        f"agent = {agent.__name__}(task.observations, task.actions)"
-    )
-    sizes = []
-    for source in (learner, WAKE):
-        with Pico(files) as pico:
-            sizes.append(pico.heap_taken_by(source))
-    return Heap(*sizes)
+def heap_use(recipe: Recipe, native: bool = True) -> Heap:
+    rig = build_rig(recipe, {})
+    wiring = plan_wiring(board_named("pico", "micropython"), rig.task)
+    with Pico(bundle(recipe, wiring, "armv6m", native)) as pico:
+        first, files = pico.heap_taken_by(WAKE), pico.files()
+    with Pico(files, WiredPins(Circuit(rig, wiring))) as pico:
+        robot = pico.heap_taken_by(WAKE)
+        return Heap(first, robot, robot + pico.heap_taken_by("robot.learn(1, steps=3)"))
 
 
 def repl_seconds() -> Iterator[tuple[str, float]]:

@@ -37,7 +37,17 @@ def play(agent: "Any", calls: "list[Call]", refill: "Any", first: int, stop: int
             agent.end(reward)
 
 
+def pretend(_: "Any", calls: "list[Call]", refill: "Any", first: int, stop: int) -> None:
+    """What `play` costs besides its calls."""
+    for index in range(first, stop):
+        call, _reward, observation = calls[index]
+        refill(observation)
+        if call == _STEP:
+            pass
+
+
 def quickest(
+    player: "Callable[..., None]",
     make: "Callable[[], Any]",
     calls: "list[Call]",
     readings: "Any",
@@ -57,20 +67,25 @@ def quickest(
             first = index * batch
             stop = min(first + batch, len(calls))
             began = now_us()
-            play(agent, calls, refill, first, stop)
+            player(agent, calls, refill, first, stop)
             times[index] = min(times[index], round(now_us() - began))
     return times
 
 
 def measure(make: "Callable[[], Any]", tape: bytes, width: int, inputs: int, rounds: int) -> str:
-    """The mean and the worst microseconds of a call."""
+    """The mean and the worst microseconds of a call, less those of the loop around it."""
     # MicroPython borrows a large function's frame from the first gap in the heap. A robot has
     # gaps early on, but the tape would fill them all, so one is set aside for each round.
-    gaps = [[bytearray(_GAP_BYTES) for _ in range(rounds)] for _ in range(2)]
+    gaps = [[bytearray(_GAP_BYTES) for _ in range(rounds)] for _ in range(4)]
     words = table("h", tape)
     rows = range(0, len(words), width)
     readings = io.BytesIO(b"".join(bytes(words[at + 3 : at + 3 + inputs]) for at in rows))
     observation = table("h", bytes(2 * inputs))
     calls = [(words[at], words[at + 2], observation) for at in rows]
-    mean = sum(quickest(make, calls, readings, _BATCH, gaps[0])) / len(calls)
-    return json.dumps([mean, max(quickest(make, calls, readings, 1, gaps[1]))])
+    batches, idle_batches, singles, idle_singles = (
+        quickest(player, make, calls, readings, batch, gaps.pop())
+        for batch in (_BATCH, 1)
+        for player in (play, pretend)
+    )
+    mean = (sum(batches) - sum(idle_batches)) / len(calls)
+    return json.dumps([mean, max(singles) - min(idle_singles)])

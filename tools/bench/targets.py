@@ -7,10 +7,16 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 from learnling.errors import Fault, Refusal
 
+from ..deploy.machine_code import files_of
+from ..deploy.modules import compile_module, imports, package_files
+from ..native.library import twin_of
+from ..native.robots import agent_blueprint
 from ..sim.player import Player
 from ..toolchains import DEVICE_PACKAGE, program
 from .subjects import Subject
@@ -18,6 +24,30 @@ from .subjects import Subject
 GUESTS = [Path(__file__).with_name(name) for name in ("stopwatch.py", "float_sarsa.py")]
 ROUNDS = 5  # on a shared processor; an emulator needs just one
 AVR_MHZ = 16
+
+# Each defines `make`, which gives an agent that is machine code.
+_HOST_CODE = """
+from types import SimpleNamespace
+from learnling.runtime.twin import LEARNER
+from learnling_tools.native.library import twin_of
+from learnling_tools.native.robots import agent_blueprint
+def make(make=make):
+    agent = make()
+    assert not twin_of(agent_blueprint(agent), SimpleNamespace(agent=agent)).hasten(LEARNER)
+    return agent
+"""
+BOARD_CODE = """
+from learnling.runtime.installation import FOLDER, MACHINE_CODE, import_from, read
+from learnling.runtime.linking import link, stand_in
+def make():
+    layout = read(MACHINE_CODE + "layout")
+    with open(FOLDER + MACHINE_CODE + "state", "rb") as state:
+        agent = link(import_from(MACHINE_CODE, "learnling_code"), layout, state)
+    for name, value in stand_in(agent, layout, agent).items():
+        setattr(agent, name, value)
+    agent.learning = True
+    return agent
+"""
 
 Cost = dict[str, float]  # mean_us, worst_us, and memory where the target knows it
 
@@ -48,16 +78,33 @@ def on_interpreter(command: str, subject: Subject) -> Cost:
     return cost_from(done.stdout)
 
 
-def on_pico(subject: Subject) -> Cost:
-    from ..deploy.modules import compile_module, imports, package_files
+def on_this_computer(subject: Subject) -> Cost:
+    twin_of(agent_blueprint(subject.agent), subject)  # so that building it is not timed
+    return on_interpreter(sys.executable, replace(subject, source=subject.source + _HOST_CODE))
+
+
+def _on_pico(subject: Subject, files: dict[str, bytes]) -> Cost:
     from ..targets.pico.emulator import Pico
 
     source = timing_source(subject, 1)
-    files = package_files(["learnling.buffers", *imports(source)]) | {"tape": bytes(subject.tape)}
+    files |= package_files(["learnling.buffers", *imports(source)]) | {"tape": bytes(subject.tape)}
     files |= {f"{path.stem}.mpy": compile_module(path, "armv6m") for path in GUESTS}
     with Pico(files) as pico:
         memory = pico.heap_taken_by(f"{subject.source}\nagent = make()")
         return cost_from(pico.execute(f"del agent\n{source}")) | {"bytes": memory}
+
+
+def on_pico(subject: Subject) -> Cost:
+    """The agent's machine code, called from MicroPython."""
+    files = files_of(agent_blueprint(subject.agent), "armv6m")
+    return _on_pico(replace(subject, source=BOARD_CODE), files)
+
+
+def on_bare_pico(subject: Subject) -> Cost:
+    from .bare import bare_calls_us
+
+    calls_us = bare_calls_us(subject)
+    return {"mean_us": fmean(calls_us), "worst_us": max(calls_us)}
 
 
 def on_avr(subject: Subject) -> Cost:
@@ -76,17 +123,22 @@ def on_avr(subject: Subject) -> Cost:
 
 TARGETS: dict[str, Callable[[Subject], Cost]] = {
     "cpython": lambda subject: on_interpreter(sys.executable, subject),
+    "native": on_this_computer,
     "micropython": lambda subject: on_interpreter(program("micropython"), subject),
     "pico": on_pico,
+    "pico-viper": lambda subject: _on_pico(subject, {}),
+    "pico-bare": on_bare_pico,
     "avr": on_avr,
 }
+INTERPRETERS = {"native": "cpython", "pico": "pico-viper"}  # where the plain Python of each runs
 
 
 def installed() -> list[str]:
     present = {
         "cpython": True,
+        "native": True,
         "micropython": shutil.which("micropython"),
         "pico": os.environ.get("LEARNLING_PICO_UF2"),
         "avr": shutil.which("avr-gcc") and shutil.which("simavr"),
     }
-    return [name for name in TARGETS if present[name]]
+    return [name for name in TARGETS if present[name.partition("-")[0]]]

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from learnling.errors import unknown
+from learnling.choices import unknown
 
 from ..bench.parts import PARTS, Row
 from ..bench.targets import TARGETS, installed

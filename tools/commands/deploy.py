@@ -10,11 +10,13 @@ from learnling.errors import Refusal
 from ..deploy.bundle import AT_POWER_UP, INITIAL, MAIN, bundle
 from ..deploy.file_system import FileSystem
 from ..deploy.install import FileCall, apply_changes, deployed_beside, plan_changes, scan
+from ..deploy.machine_code import layout_in
 from ..deploy.modules import require_sound_compiler
 from ..deploy.origins import ORIGINS, Origins, same_code
 from ..deploy.pins import direct_pins, doubts_on, plan_around
 from ..deploy.port import add_port, find_port
 from ..deploy.remote import connect
+from ..native.mpy import PROCESSORS
 from ..project.recipe import Recipe
 from ..project.user_files import require_board_imports
 from ..wiring.board import Board, board_named
@@ -35,6 +37,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     place.add_argument("--to", type=Path, metavar="DIR", help="write the board's files to a folder")
     options.add_agent(parser)
     add_wiring(parser)
+    parser.add_argument(
+        "--no-native",
+        dest="native",
+        action="store_false",
+        help="leave the robot in MicroPython and viper, at a twentieth of the speed",
+    )
     parser.add_argument("--start", action="store_true", help="go on learning at every power-up")
 
 
@@ -52,6 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
         with connect(port) as remote:
             firmware = remote.firmware()
             board = firmware.check(board)
+            # Machine code for an armv6m uses the RP2040's divider.
+            arguments.native &= firmware.architecture != "armv6m" or firmware.chip in board.chips
             report = install(arguments, recipe, board, firmware.architecture, remote.on_files)
             remote.restart()
         report |= {"to": port, "firmware": str(firmware)}
@@ -78,7 +88,9 @@ def install(
 ) -> dict[str, Any]:
     session = recipe.build()
     wiring = plan_around(board, recipe, arguments.wiring)
-    files = bundle(recipe, wiring, architecture) | (AT_POWER_UP if arguments.start else {})
+    files = bundle(recipe, wiring, architecture, arguments.native)
+    files |= AT_POWER_UP if arguments.start else {}
+    layout = layout_in(files)
     if arguments.diagram:
         write_diagram(arguments.diagram, board, session.task, wiring)
     present = scan(on_files)
@@ -93,6 +105,8 @@ def install(
         "agent": session.agent.name,
         "board": board.name,
         "architecture": architecture,
+        "native": "none" if not layout else "agent" if "reason" in layout else "robot",
+        "native_obstacle": layout.get("reason"),
         "pins": {str(lead): board.label(pin) for lead, pin in leads(session.task, wiring).items()},
         "direct_pins": {board.label(pin): place for pin, place in sorted(taken.items())},
         "doubts": doubts_on(board, direct) if direct else [],
@@ -106,10 +120,24 @@ def install(
     }
 
 
+def describe_code(report: dict[str, Any]) -> str:
+    if report["native"] == "robot":
+        return "The whole robot runs as machine code."
+    if report["native"] == "agent":
+        return (
+            f"The agent runs as machine code, and the task as Python: {report['native_obstacle']}"
+        )
+    unable = (
+        "" if report["architecture"] in PROCESSORS else ", as we have no C compiler for this chip"
+    )
+    return f"The robot runs as Python and viper{unable}."
+
+
 def describe(report: dict[str, Any], arguments: argparse.Namespace) -> str:
     lines = [
         "Deployed {task} with {agent} for {board} ({architecture}) to {to}".format(**report),
         f"{len(report['files'])} files, {report['bytes']:,} bytes; {len(report['written'])} copied",
+        describe_code(report),
         *(f"  {lead:16} {label}" for lead, label in report["pins"].items()),
         *(f"  {'(your code)':16} {label}, at {at}" for label, at in report["direct_pins"].items()),
         *report["doubts"],

@@ -4,6 +4,7 @@ import argparse
 import importlib.util
 from pathlib import Path
 
+from learnling.choices import unknown
 from learnling.errors import Refusal
 
 from ..project.recipe import Recipe
@@ -11,6 +12,8 @@ from ..sim.run import Run
 from ..sim.sweep import Progress
 from . import options
 from .experiment import Experiment, recipes_of
+
+RUNTIMES = ("auto", "cpython", "native")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_agent(parser)
     options.add_runs(parser)
     options.add_model(parser)
+    options.add_runtime(parser, RUNTIMES)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -27,13 +31,15 @@ def run(arguments: argparse.Namespace) -> None:
         raise Refusal("this command needs Gymnasium: pip install gymnasium")
     from ..gym.training import EVALUATION_EPISODES, LEARNING_EPISODES, learner_of, train
 
+    if arguments.runtime not in RUNTIMES:
+        raise unknown("runtime", arguments.runtime, RUNTIMES)
     recipes = recipes_of(arguments)
     for recipe in recipes:
         learner_of(recipe)  # bad input is refused before any work
     episodes = LEARNING_EPISODES if arguments.episodes is None else arguments.episodes
 
     def run_once(recipe: Recipe, progress: Progress | None) -> Run:
-        return train(recipe, episodes, progress)
+        return train(recipe, episodes, progress, arguments.runtime)
 
     def picture(recipe: Recipe, folder: Path) -> None:
         from ..report.maps import plot_maps

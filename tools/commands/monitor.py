@@ -11,7 +11,8 @@ from queue import SimpleQueue
 
 from rich.live import Live
 
-from learnling.errors import Fault, Refusal, unknown
+from learnling.choices import unknown
+from learnling.errors import Fault, Refusal
 
 from ..deploy.port import add_port
 from ..link.connection import Connection, attach

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 MOST_SEEDS = 10_000
@@ -46,6 +47,15 @@ def add_model(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the robot to simulate: a MuJoCo model (.xml), a Rig (.py), or a built-in model's "
         "name; default: robot_rig.py or robot.xml beside robot.py",
+    )
+
+
+def add_runtime(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
+    parser.add_argument(
+        "--runtime",
+        default="auto",
+        metavar="NAME",
+        help=f"{', '.join(names)}; default: auto, which goes from cpython to native",
     )
 
 

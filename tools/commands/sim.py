@@ -12,7 +12,7 @@ from ..rigs import build_rig
 from ..sim.rig import Rig
 from ..sim.run import Run
 from ..sim.sweep import Progress
-from ..targets import FOLDERS, runtime_type, simulate
+from ..targets import MODULES, runtime_type, simulate
 from . import options
 from .experiment import Experiment, recipes_of
 
@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_runs(parser)
     options.add_model(parser)
     options.add_assignments(parser, "--rig", "a setting of the simulated robot")
-    parser.add_argument("--runtime", default="cpython", metavar="NAME", help=", ".join(FOLDERS))
+    options.add_runtime(parser, MODULES)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     name, drawable = rig.task.name, type(rig).draw is not Rig.draw
     episodes = rig.learning_episodes + rig.evaluation_episodes
-    title = f"{name} on {arguments.runtime}"
+    title = f"{name} on {'cpython' if arguments.runtime == 'auto' else arguments.runtime}"
     Experiment(title, rig.curve, episodes, run_once, picture).conduct(recipes, arguments)
     if direct:
         print(direct.limitation(), file=sys.stderr)

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 
 from learnling.agents import NAMES
 
+from ..native.mpy import PROCESSORS
 from ..project.board_sources import TASK
 from ..project.recipe import Recipe, checkpoint_of
 from .known_runs import module_source, runs_with, stock_runs
+from .machine_code import machine_code
 from .modules import PACKAGE, digest, imports, package_files, precompile
 
 if TYPE_CHECKING:
@@ -54,21 +56,23 @@ def user_files(sources: dict[str, str], task_name: str, architecture: str) -> di
     }
 
 
-def bundle(recipe: Recipe, wiring: "Wiring", architecture: str) -> dict[str, bytes]:
-    """By their paths on the board. deployed.py reads the setup and the checkpoint."""
+def bundle(
+    recipe: Recipe, wiring: "Wiring", architecture: str, native: bool = True
+) -> dict[str, bytes]:
+    """By their paths on the board. There is machine code only for a processor that we build for."""
     session = recipe.build()
     task, agent = session.task, session.agent
     of_task = {parameter.name for parameter in task.PARAMETERS}
     settings = recipe.settings.items()
     agent_settings = {name: value for name, value in settings if name not in of_task}
-    setup = {
+    setup: dict[str, object] = {
         "task": task.name,
         "agent": agent.name,
         "task_settings": {name: value for name, value in settings if name in of_task},
         "agent_settings": agent_settings,
         "wiring": wiring,
     }
-    modules = ["learnling.robot", "learnling.runtime.deployed", type(agent).__module__]
+    modules = ["learnling.robot", type(agent).__module__]
     modules += [
         f"learnling.runtime.board.{signal}"
         for part in task.parts
@@ -94,6 +98,9 @@ def bundle(recipe: Recipe, wiring: "Wiring", architecture: str) -> dict[str, byt
     runs = {name: stock_runs(name) for name in NAMES if f"{PACKAGE}/agents/{name}" in copied}
     runs[agent.name] = runs_with(agent, agent_settings)
     files[KNOWN_RUNS] = precompile(module_source(runs), "known_runs.py", architecture, "-O3")
+    if native and architecture in PROCESSORS:
+        files |= machine_code(recipe, wiring, architecture)
+        setup["native"] = True
     code = b"".join(data for path, data in files.items() if path not in (INITIAL, *own))
     setup["build"] = digest(code)[:16]  # a new one makes the board prove itself again
     return files | {SETUP: json.dumps(setup).encode()}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from learnling.errors import Refusal
 from learnling.runtime.firmware import UPGRADE, require_sound
 
+from ..native.mpy import ARCHITECTURES
 from ..wiring.board import Board, boards
 from .modules import OLDEST_MPY_CROSS, precompile
 
@@ -12,11 +13,6 @@ OLDEST = (1, 24)
 QUESTION = (
     "(lambda about: (about.name, about.version[:3], getattr(about, '_machine', ''),"
     " getattr(about, '_mpy', 0)))(__import__('sys').implementation)"
-)
-# In the order of their numbers in a .mpy file's header.
-ARCHITECTURES = (
-    *("none", "x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp"),
-    *("xtensa", "xtensawin", "rv32imc"),
 )
 
 
@@ -34,14 +30,17 @@ class Firmware:
     def architecture(self) -> str:
         return dict(enumerate(ARCHITECTURES)).get(self.mpy >> 10 & 15, "unknown")
 
+    @property
+    def chip(self) -> str:
+        return self.machine.split(" ")[-1].replace("-", "")
+
     def check(self, board: Board | None) -> Board:
         """The board that this is, if its firmware will do."""
         if self.name != "micropython" or self.version < OLDEST:
             needed = "MicroPython {}.{} or later".format(*OLDEST)
             raise Refusal(f"the board runs {self}, and learnling needs {needed}: {UPGRADE}")
         require_sound(self.version, self.machine, compiles=False)
-        chip = self.machine.split(" ")[-1].replace("-", "")
-        known = next((each for each in boards("micropython").values() if chip in each.chips), None)
+        known = next((at for at in boards("micropython").values() if self.chip in at.chips), None)
         if board and known and board.name != known.name:
             raise Refusal(
                 f"this is a {self.machine}, not a {board.title}: use --board {known.name}"

@@ -16,6 +16,7 @@ from typing import Any
 from learnling.errors import Fault, Refusal
 
 from ..toolchains import DEVICE_PACKAGE
+from . import machine_code
 from .bundle import BESIDE, INITIAL, MAIN, SETUP, START, START_UP, USER_TASK
 from .modules import PACKAGE, board_path, digest
 
@@ -91,7 +92,14 @@ def plan_changes(
     changes = Changes(
         present, {path: data for path, data in files.items() if present.get(path) != digest(data)}
     )
-    ours = [USER_TASK, INITIAL, START, *([MAIN] if main_is_ours else []), *beside]
+    ours = [
+        USER_TASK,
+        INITIAL,
+        START,
+        *machine_code.PATHS,
+        *([MAIN] if main_is_ours else []),
+        *beside,
+    ]
     sources = package_sources()
     # These would be overwritten by a module that goes beside the task, or would shadow it.
     for path in files:

@@ -23,6 +23,8 @@ PACKAGE = "lib/learnling"  # on the board
 # pointer can change the index, on Arm and RISC-V.
 OLDEST_MPY_CROSS = (1, 28)
 
+_LOADED = re.compile(r"((?:repl|runtime|storage)\.\w+|arguments)")  # for `load`
+
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
@@ -39,7 +41,9 @@ def source_of(module: str) -> Path | None:
 def imports(source: str | bytes) -> Iterator[str]:
     """Every name that an import in this source could load as a module, even inside a function."""
     for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
+        if isinstance(node, ast.Constant) and (named := _LOADED.fullmatch(str(node.value))):
+            yield f"learnling.{named[1]}"
+        elif isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             yield node.module
@@ -77,7 +81,10 @@ def compile_module(path: Path, architecture: str) -> bytes:
     # Line numbers would cost heap, and would not match the source after slimming.
     # The board holds the module's name anyway, but not its file's.
     name = path.parent.name if path.stem == "__init__" else path.stem
-    return precompile(slim(path.read_bytes()), name, architecture, "-O3")
+    source = slim(path.read_bytes())
+    if architecture.startswith("arm"):  # the compiler then drops what is there for an ESP32
+        source = source.replace("sys.platform == 'esp32'", "False")
+    return precompile(source, name, architecture, "-O3")
 
 
 @cache

@@ -155,10 +155,18 @@ def _private_modules() -> dict[bytes, str]:
     return found
 
 
+def _is_from_native(node: ast.stmt) -> bool:
+    """A board needs nothing of that module that it does not have already."""
+    return isinstance(node, ast.ImportFrom) and node.module == "learnling.native"
+
+
 @cache
 def slim(source: bytes) -> str:
     tree = _Checks().visit(ast.parse(source))
-    tree = _Constants(_imported_constants(tree)).visit(tree)
+    constants = _imported_constants(tree)
+    if any(map(_is_from_native, tree.body)):
+        constants["ON_MICROPYTHON"] = True
+    tree = _Constants(constants).visit(tree)
     if module := _private_modules().get(source):
         _hide_names(tree, _constants_of(module))
     names = _Names()
@@ -168,4 +176,6 @@ def slim(source: bytes) -> str:
             node.names = [each for each in node.names if (each.asname or each.name) in names.used]
             if not node.names:
                 tree.body[index] = ast.Pass()
+            elif _is_from_native(node) and [each.name for each in node.names] == ["micropython"]:
+                tree.body[index] = ast.Import(node.names)
     return ast.unparse(tree)

@@ -8,7 +8,8 @@ from typing import Any
 
 import gymnasium
 
-from learnling.errors import Fault, Refusal, Unknown
+from learnling.choices import Unknown
+from learnling.errors import Fault, Refusal
 from learnling.parameters import Parameter
 
 from ..project.recipe import Recipe

@@ -7,7 +7,7 @@ import numpy as np
 from learnling.agent import Agent
 from learnling.agents import agent_class, best_for
 from learnling.buffers import table
-from learnling.errors import unknown
+from learnling.choices import unknown
 from learnling.storage.checkpoint import Checkpoint
 
 from ..project.recipe import Recipe

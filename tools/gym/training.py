@@ -7,6 +7,7 @@ from contextlib import contextmanager, redirect_stdout
 
 import numpy as np
 
+from ..native.accelerator import Accelerator
 from ..project.recipe import Recipe, read_checkpoint
 from ..sim.run import Run
 from ..sim.sweep import Progress
@@ -52,15 +53,25 @@ def fit_scales(playground: Playground, learner: Learner, episodes: int, seed: in
     return len(rewards)
 
 
-def train(recipe: Recipe, episodes: int, progress: Progress | None = None) -> Run:
+def train(
+    recipe: Recipe, episodes: int, progress: Progress | None = None, runtime: str = "auto"
+) -> Run:
     """The probe's episodes are the first of the learning episodes, not extra ones."""
     learning_seed, evaluation_seed, probe_seed = (3 * recipe.seed + part for part in range(3))
 
     def play(count: int) -> None:
+        accelerator = Accelerator.of_agent(
+            learner.agent,
+            lambda: Learner(playground.environment, recipe).agent,
+            runtime == "native",
+        )
         for _ in range(count):
+            if runtime != "cpython":
+                accelerator.before_episode()
             playground.play(learner)
             if progress:
                 progress(playground.episodes[-1].describe())
+        accelerator.finish()
 
     with prepared(recipe) as (playground, learner):
         playground.seed = learning_seed

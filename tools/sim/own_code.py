@@ -4,7 +4,6 @@ from learnling.errors import Fault
 from learnling.native import ON_MICROPYTHON, TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     from learnling.runtime.hardware import Hardware
@@ -23,16 +22,18 @@ def attend(hardware: "Hardware") -> None:
     """Put `time` on the simulated clock, and name a part whose reading is not a whole number."""
     TIME.attach(hardware.clock)
     for part in filter(is_own, hardware.sensors):
-        part.read = _checked(part, part.read)
+        part.read = _Checked(part).read
 
 
-def _checked(part: "Any", read: "Callable[[], Any]") -> "Callable[[], int]":
-    def checked() -> int:
-        reading = read()
+class _Checked:
+    def __init__(self, part: "Any") -> None:
+        self.part = part
+        self.unchecked = part.read
+
+    def read(self) -> int:
+        reading = self.unchecked()
         if reading is None or isinstance(reading, (float, str, bytes, tuple, list)):
-            rule = f"{type(part).__name__}.read must return a whole number, WILD or STALE"
-            raise Fault(f"{part.name}: {rule}, not {reading!r}")
+            rule = f"{type(self.part).__name__}.read must return a whole number, WILD or STALE"
+            raise Fault(f"{self.part.name}: {rule}, not {reading!r}")
         whole: int = reading
         return whole
-
-    return checked

@@ -2,6 +2,7 @@
 
 from learnling.native import ON_MICROPYTHON, TYPE_CHECKING
 from learnling.parts import keys_of
+from learnling.runtime.board import Board
 from learnling.runtime.hardware import Hardware
 
 if TYPE_CHECKING:
@@ -188,7 +189,7 @@ def edge_pins(task: "Task", wiring: "Wiring") -> "list[int]":
 def simulated_hardware(task: "Task", wiring: "Wiring", circuit: "Any") -> Hardware:
     """The board's own Hardware, with its pins, clock and marks going to the circuit."""
     chip: Any = Microcontroller(circuit, edge_pins(task, wiring))
-    hardware = Hardware(task, wiring, chip, chip)
+    hardware = Hardware(task, Board(wiring, chip, chip))
     hardware.mark = circuit.mark  # type: ignore[method-assign]
     attend(hardware)
     return hardware

@@ -1,19 +1,23 @@
 """Many seeds at once, with a progress bar."""
 
+import multiprocessing
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from .run import Run
 
 Progress = Callable[[str], None]
 
+_shown: list[Any] = []  # a bar that begins under another joins its display
+
 
 @contextmanager
 def progress_bar(title: str, total: int | None) -> Iterator[Progress]:
     """Yields a function that moves the bar by one and says how things stand."""
-    if not sys.stderr.isatty():
+    if not sys.stderr.isatty() or multiprocessing.parent_process():  # a worker leaves it alone
         yield lambda _: None
         return
     from rich.console import Console
@@ -24,8 +28,15 @@ def progress_bar(title: str, total: int | None) -> Iterator[Progress]:
         TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[now]}")
     ]
     columns = (words[0], BarColumn(), TimeElapsedColumn(), words[1])
-    with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
+    with ExitStack() as stack:
+        if not _shown:
+            _shown.append(
+                stack.enter_context(Bar(*columns, console=Console(stderr=True), transient=True))
+            )
+            stack.callback(_shown.clear)
+        bar = _shown[0]
         job = bar.add_task(title, total=total, now="")
+        stack.callback(bar.remove_task, job)
         yield lambda now: bar.update(job, advance=1, now=now)
 
 

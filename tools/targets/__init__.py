@@ -3,21 +3,28 @@
 import importlib
 from collections.abc import Callable
 
-from learnling.errors import unknown
+from learnling.choices import unknown
 
 from ..project.recipe import Recipe, checkpoint_of
 from ..sim.rig import Rig
 from ..sim.run import Run
 from ..sim.runtime import Runtime
 
-# For each --runtime, the folder whose module `runtime` calls its class RUNTIME.
-FOLDERS = {"cpython": "host", "micropython": "unix", "pico": "pico", "avr": "avr"}
+# For each --runtime, the module that calls its class RUNTIME.
+MODULES = {
+    "auto": "native.auto",
+    "cpython": "host.runtime",
+    "native": "native.runtime",
+    "micropython": "unix.runtime",
+    "pico": "pico.runtime",
+    "avr": "avr.runtime",
+}
 
 
 def runtime_type(name: str) -> type[Runtime]:
-    if name not in FOLDERS:
-        raise unknown("runtime", name, FOLDERS)
-    found: type[Runtime] = importlib.import_module(f".{FOLDERS[name]}.runtime", __package__).RUNTIME
+    if name not in MODULES:
+        raise unknown("runtime", name, MODULES)
+    found: type[Runtime] = importlib.import_module(f".{MODULES[name]}", __package__).RUNTIME
     return found
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any
 
-from learnling.errors import Refusal, unknown
+from learnling.choices import unknown
+from learnling.errors import Refusal
 
 FOLDER = files("learnling_boards")
 

@@ -6,7 +6,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from learnling.errors import Refusal, unknown
+from learnling.choices import unknown
+from learnling.errors import Refusal
 from learnling.parts import Part
 
 from .rules import ADDRESSES, leads_of

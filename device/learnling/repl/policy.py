@@ -1,6 +1,5 @@
 """Prints any agent's policy, by asking it how it would start from a grid of observations."""
 
-from learnling.agent import Agent
 from learnling.buffers import table
 from learnling.errors import Refusal
 from learnling.native import TYPE_CHECKING, const
@@ -8,7 +7,7 @@ from learnling.servo_steps import ServoSteps
 from learnling.spaces import Box, Discrete
 
 if TYPE_CHECKING:
-    from learnling.agent import Action
+    from learnling.agent import Action, Agent
 
 _POINTS = const(9)
 
@@ -30,7 +29,7 @@ def _print_row(label: object, cells: "list[str]") -> None:
     print(f"{label!s:>6} |" + "".join(f" {cell:>6}" for cell in cells))
 
 
-def print_policy(agent: Agent, across: int, down: int) -> None:
+def print_policy(agent: "Agent", across: int, down: int) -> None:
     box = agent.observations
     axes = range(box.size)
     if across not in axes or (box.size > 1 and (down not in axes or down == across)):

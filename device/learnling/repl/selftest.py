@@ -3,6 +3,7 @@
 It never writes `drive`. Every output is what the task made of an action that an agent may choose.
 """
 
+from learnling.buffers import table
 from learnling.errors import Fault
 from learnling.native import TYPE_CHECKING, const
 from learnling.repl.exercises import exercise
@@ -306,7 +307,7 @@ class SelfTest:
         agent = self.agent
         clock = self.hardware.clock
         weights: Any = agent.weights
-        before = weights[:]
+        before = table("H", weights)
         worst = 0
         try:
             with self.hardware:

@@ -1,7 +1,8 @@
 """Put a task and an agent together from their names and settings."""
 
 from learnling.agents import agent_class, best_for
-from learnling.errors import Refusal, unknown
+from learnling.choices import unknown
+from learnling.errors import Refusal
 from learnling.runtime.session import Session
 from learnling.task import Task
 

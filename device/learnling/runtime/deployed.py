@@ -1,27 +1,19 @@
 """What this board is to run: the choices of `learnling deploy`, or after mip, the defaults."""
 
-import json
 import sys
 
-import learnling
+from learnling import load
 from learnling.agents import best_for
 from learnling.errors import Refusal
 from learnling.native import ON_MICROPYTHON, TYPE_CHECKING
 from learnling.runtime.assembly import assemble
-from learnling.storage.files import path_of
+from learnling.runtime.installation import FOLDER, FROZEN, import_from, note_proof, proved, read
 from learnling.tasks import task_class
 
 if TYPE_CHECKING:
-    from typing import Any
-
     from learnling.parts import Wiring
     from learnling.runtime.session import Session
     from learnling.task import Task
-
-# A package that is frozen into the firmware has no folder, but deploy writes to the same place.
-_FROZEN = learnling.__path__ == ".frozen/learnling"  # type: ignore[comparison-overlap]
-_FOLDER = "/lib/learnling/" if _FROZEN else __file__[: __file__.rfind("runtime/")]
-INITIAL = _FOLDER + "initial.ckpt"  # the weights of deploy --load
 
 
 def deployed(
@@ -33,19 +25,19 @@ def deployed(
     prove: bool = ON_MICROPYTHON,
 ) -> "tuple[Session, Wiring]":
     """Whatever is given overrides what was deployed."""
-    setup = _read("setup.json")
+    setup = read("setup.json")
     build = setup.get("build")
     task = task or setup.get("task", "arm")
     try:
         if setup.get("class") and task == setup["task"]:
             if "beside" in setup:
-                learnling.load("runtime.beside", "put_first")(_FOLDER + "beside", setup["beside"])
-            task = getattr(_user_task(), setup["class"])
+                load("runtime.beside", "put_first")(FOLDER + "beside", setup["beside"])
+            task = getattr(import_from("", "user_task"), setup["class"])
         task_type = task_class(task) if isinstance(task, str) else task
         if task_type.name != setup.get("task"):
             # MicroPython ends the machine's name with that of the chip.
             chip = getattr(sys.implementation, "_machine", "").split(" ")[-1].replace("-", "")
-            setup = {"wiring": _read("wiring.json").get(chip, {}).get(task_type.name, {})}
+            setup = {"wiring": read("wiring.json").get(chip, {}).get(task_type.name, {})}
         chosen = setup.get("task_settings", {})
         if agent in (None, setup.get("agent")):
             agent = setup.get("agent")
@@ -69,38 +61,14 @@ def deployed(
 
 
 def _require_proof(agent: str, build: object) -> None:
-    """Once for each firmware and each install."""
-    if _FROZEN:
-        build = learnling.load("runtime.known_runs", "RUNS").get(agent)
+    if FROZEN:
+        build = load("runtime.known_runs", "RUNS").get(agent)
     elif __file__[-3:] == ".py":
         import os  # only here, since importing it searches the file system
 
         build = os.stat(__file__)[8]  # mip leaves no sum of the code, only its time
-    stamp = repr((sys.version, sys.implementation, build))
-    path = path_of(agent + ".proved")
-    try:
-        with open(path) as file:
-            if file.read() == stamp:
-                return
-    except (OSError, ValueError):
-        pass
-    from learnling.runtime.proof import prove
+    if not proved(agent, build):
+        from learnling.runtime.proof import prove_viper
 
-    prove(agent, path, stamp)
-
-
-def _read(name: str) -> "dict[str, Any]":
-    try:
-        with open(_FOLDER + name) as file:
-            found: dict[str, Any] = json.load(file)
-            return found
-    except OSError:
-        return {}
-
-
-def _user_task() -> object:
-    sys.path.insert(0, _FOLDER[:-1])
-    try:
-        return __import__("user_task")
-    finally:
-        sys.path.pop(0)
+        prove_viper(agent)
+        note_proof(agent, build)

@@ -16,14 +16,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def load_copy(saver: Saver, path: "str | None") -> None:
-    """Without a path, go back to the last save."""
+def load_copy(saver: Saver, path: str) -> None:
     store = saver.store
-    if path is None:
-        saver.carry_out(LOADING)
-        if store.current == NO_SLOT:
-            raise Refusal("nothing has been saved yet")
-        return
     data = read_copy(path, 0)
     require_match(data, store.checkpoint.header, path)
     if store.current != NO_SLOT or saver.unsaved_ms or store.trouble:

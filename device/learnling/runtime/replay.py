@@ -30,7 +30,13 @@ _SPAN = const(256)  # of the made-up plant's state
 
 
 def build(agent: str, problem: "Problem") -> "Agent":
-    bounds, kind, numbers, settings = problem
+    observations, actions = spaces_of(problem[0], problem[1], problem[2])
+    return agent_class(agent)(observations, actions, 1, **problem[3])
+
+
+def spaces_of(
+    bounds: "tuple[int, ...]", kind: str, numbers: "tuple[int, ...]"
+) -> "tuple[Box, Box | Discrete]":
     actions: Any
     if kind == "ServoSteps":
         from learnling.servo_steps import ServoSteps
@@ -39,7 +45,7 @@ def build(agent: str, problem: "Problem") -> "Agent":
         actions = ServoSteps(joints, numbers[1], numbers[0] > 3**joints.size)
     else:
         actions = _box(numbers) if kind == "Box" else Discrete(numbers[0])
-    return agent_class(agent)(_box(bounds), actions, 1, **settings)
+    return _box(bounds), actions
 
 
 def _box(bounds: "tuple[int, ...]") -> Box:

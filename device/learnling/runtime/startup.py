@@ -1,55 +1,116 @@
-"""Builds a robot's run loop, and takes up all that it had saved."""
+"""Gives a Robot its run loop, and takes up all that it had saved."""
 
+import gc
+import time
+
+from learnling import load
 from learnling.errors import Refusal
-from learnling.native import TYPE_CHECKING
-from learnling.runtime.deployed import INITIAL, deployed
-from learnling.runtime.hardware import Hardware
-from learnling.runtime.runner import Runner
-from learnling.storage.calibration import apply_calibration
-from learnling.storage.checkpoint import Checkpoint
-from learnling.storage.files import Files
-from learnling.storage.store import NO_SLOT, Store
-from learnling.storage.tuning import Tuning
+from learnling.native import ON_MICROPYTHON, TYPE_CHECKING, const
+from learnling.runtime.board import Board
+from learnling.runtime.board.console import Console
+from learnling.runtime.installation import (
+    FOLDER,
+    INITIAL,
+    MACHINE_CODE,
+    import_from,
+    layout_of,
+    note_proof,
+    proved,
+    read,
+)
+from learnling.runtime.linking import connect, link
+from learnling.runtime.twin import NOTHING
+from learnling.storage.files import Files, path_of
+from learnling.storage.store import NO_SLOT
 
 if TYPE_CHECKING:
-    from learnling.parts import Wiring
-    from learnling.runtime.board import Clock
-    from learnling.task import Task
+    from typing import Any
+
+    from learnling.runtime.compiled import Compiled
+
+_GARBAGE_BYTES = const(16384)
 
 
-def wake(
-    task: "str | type[Task] | None",
-    agent: "str | None",
-    seed: int,
-    wiring: "Wiring | None",
-    settings: "dict[str, float]",
-    clock: "Clock",
-) -> "tuple[Runner, Hardware]":
+def wake(robot: "Any") -> None:
     try:
         import machine
     except ImportError:
         raise Refusal("Robot needs a MicroPython board: here, use learnling sim")  # noqa: B904
-    session, wiring = deployed(task, agent, seed, wiring, settings)
-    name = session.task.name
-    hardware = Hardware(session.task, wiring, machine, clock)
-    apply_calibration(session.task, wiring)
-    files = Files(session.agent.name + "-" + name)
-    checkpoint = Checkpoint(session.agent, name, session.task.period_ms)
-    store = Store(checkpoint, Tuning(session.task, session.agent), files)
-    runner = Runner(session, store)
-    runner.saver.resume()
-    files.flush()
-    if store.refused:
-        from learnling.storage.copies import name_refused
+    task, agent, seed, wiring, settings = robot.arguments
+    setup = read("setup.json")
+    layout = layout_of(setup)
+    clock: Any = time
+    robot.console = Console(clock)
+    robot.board = Board(setup.get("wiring", {}), machine, clock)
+    whole = "channels" in layout and task in (None, setup["task"]) and not wiring
+    as_deployed = agent in (None, setup.get("agent")) and not (seed or settings)
+    if whole and as_deployed and layout["repeatable"]:
+        compiled = proved_code(setup, layout)
+        robot.files = Files(setup["agent"] + "-" + setup["task"])
+        connect(compiled, layout, robot.board, files=robot.files, console=robot.console)
+        robot.compiled = robot.board.scheduler = compiled
+        robot.names = setup["agent"], setup["task"]
+        parts, header = layout["parts"], bytes(layout["header"])
+    else:
+        robot.objects = objects_of(robot, whole)
+        store = robot.controller().store
+        parts, header = [part.name for part in store.tuning.task.parts], store.checkpoint.header
+    _resume(robot, parts, header)
 
-        name_refused(store, files)
-    if store.current != NO_SLOT:
-        print("resumed from", files.path(store.current))
+
+def objects_of(robot: "Any", whole: bool = True) -> "Any":
+    """Imports leave names that are never freed. Amid garbage they would lie all over the heap."""
+    collector: Any = gc
+    if ON_MICROPYTHON:
+        before = collector.threshold()
+        collector.threshold(_GARBAGE_BYTES)
     try:
-        open(INITIAL).close()
-    except OSError:
-        return runner, hardware
-    from learnling.runtime.loading import take_initial
+        return load("runtime.objects", "Objects")(robot, whole)
+    finally:
+        if ON_MICROPYTHON:
+            collector.threshold(before)
 
-    take_initial(runner.saver, INITIAL)
-    return runner, hardware
+
+def proved_code(setup: "dict[str, Any]", layout: "dict[str, Any]") -> "Compiled":
+    name = setup["agent"] + ".native"
+    prove = None if proved(name, setup["build"]) else load("runtime.proof", "prove_compiled")
+    compiled = fresh_code(layout)
+    if prove:
+        prove(setup["agent"], compiled, layout)
+        note_proof(name, setup["build"])
+    return compiled
+
+
+def fresh_code(layout: "dict[str, Any]") -> "Compiled":
+    gc.collect()  # so that the large blocks fill the gaps that the imports have left
+    with open(FOLDER + MACHINE_CODE + "state", "rb") as file:
+        compiled = link(import_from(MACHINE_CODE, "learnling_code"), layout, file)
+    compiled.messages = FOLDER + MACHINE_CODE + "messages"
+    return compiled
+
+
+def _resume(robot: "Any", parts: "list[str]", header: bytes) -> None:
+    controller, files = robot.controller(), robot.files
+    if _exists(path_of(robot.names[1] + ".json")):
+        apply = load("storage.calibration", "apply_calibration")
+        apply(robot.names[1], parts, robot.board.wiring, controller.set_travel)
+    if not robot.objects:
+        robot.board.wiring = {}  # the channels have been made
+    controller.resume()
+    refused = [files.path(slot) for slot in range(files.slots) if controller.refuses(slot)]
+    files.flush()
+    if refused:
+        load("storage.copies", "name_refused")(refused, header)
+    if controller.current() != NO_SLOT:
+        print("resumed from", files.path(controller.current()))
+    if _exists(INITIAL):
+        robot.in_python().prepare(NOTHING)
+        load("runtime.loading", "take_initial")(robot.controller().saver, INITIAL)
+
+
+def _exists(path: str) -> bool:
+    try:
+        open(path).close()
+    except OSError:
+        return False
+    return True

@@ -1,47 +1,28 @@
 """Turns motors and switches off when a task stops waiting.
 
-It is a timer, because MicroPython cannot disarm the chip's own watchdog at the prompt.
+A timer drives it, because MicroPython cannot disarm the chip's own watchdog at the prompt.
 """
-
-import sys
 
 from learnling.errors import Fault
 from learnling.native import TYPE_CHECKING, const, micropython
+from learnling.runtime.board import STUCK_REPORT
 
 if TYPE_CHECKING:
-    from typing import Any
+    from learnling.runtime.hardware import Hardware
 
-    from learnling.runtime.scheduler import Scheduler
-
-_BEAT_MS = const(50)
 _PATIENCE = const(11)  # beats, so from 0.5 to 0.55 s
 _ASLEEP = const(-1)
-_STUCK = "the watchdog found the program stuck: every loop must call wait or tick"
-_REPORT = "\r\nfault " + _STUCK  # an interrupt may not allocate
+_STUCK = STUCK_REPORT.partition(" ")[2]
 
 
 class Watchdog:
-    def __init__(self, scheduler: "Scheduler", machine: "Any") -> None:
-        self.scheduler = scheduler
-        self.machine = machine
-        self.timer: Any = None
-        self.beats = 0  # since the last wait
-        self.tripped = False
+    def __init__(self, hardware: "Hardware") -> None:
+        self.hardware = hardware
+        self.start()
 
     def start(self) -> None:
-        self.beats = 0
+        self.beats = 0  # since the last wait
         self.tripped = False
-        timer = self.timer = self.machine.Timer(0 if sys.platform == "esp32" else -1)
-        try:
-            # A soft interrupt waits for native code to return. Not all firmware has another.
-            timer.init(period=_BEAT_MS, callback=self.beat, hard=True)
-        except (TypeError, ValueError):
-            timer.init(period=_BEAT_MS, callback=self.beat)
-
-    def stop(self) -> None:
-        if self.timer:
-            self.timer.deinit()
-            self.timer = None
 
     def sleep(self) -> None:
         self.beats = _ASLEEP
@@ -50,7 +31,7 @@ class Watchdog:
         self.beats = 0
         if self.tripped:
             self.tripped = False
-            self.scheduler.stop()
+            self.hardware.stop()
             raise Fault(_STUCK)
 
     @micropython.viper
@@ -64,7 +45,7 @@ class Watchdog:
 
     def trip(self) -> None:
         """A callback cannot raise in the program, so the Fault comes at its next wait, if any."""
-        if self.scheduler.live:
+        if self.hardware.live:
             self.tripped = True
-            self.scheduler.release()
-            micropython.schedule(print, _REPORT)
+            self.hardware.release()
+            self.hardware.board.report_stuck()

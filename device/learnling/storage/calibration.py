@@ -6,19 +6,23 @@ from learnling.native import TYPE_CHECKING
 from learnling.storage.files import make_folder, path_of
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from learnling.parts import Wiring
     from learnling.task import Task
 
 
-def apply_calibration(task: "Task", wiring: "Wiring") -> None:
+def apply_calibration(
+    task: str, names: "list[str]", wiring: "Wiring", set_travel: "Callable[[int, int, int], None]"
+) -> None:
     """A part's measurement holds only while its wiring stays as it was then."""
-    path = path_of(task.name + ".json")
+    path = path_of(task + ".json")
     try:
         with open(path) as file:
             parts = json.load(file)
-        for slot, part in enumerate(task.parts):
-            if part.name in parts and parts[part.name]["wiring"] == wiring[part.name]:
-                task.travel[2 * slot], task.travel[2 * slot + 1] = parts[part.name]["travel"]
+        for slot, name in enumerate(names):
+            if name in parts and parts[name]["wiring"] == wiring[name]:
+                set_travel(slot, *parts[name]["travel"])
     except OSError:
         pass  # there has been no self-test
     except (ValueError, TypeError, KeyError):

@@ -5,9 +5,9 @@ import os
 from learnling.errors import Refusal
 from learnling.native import TYPE_CHECKING, const
 from learnling.storage.checkpoint import HEADER_BYTES, MAGIC, Checkpoint
-from learnling.storage.files import FOLDER, Files, make_folder
+from learnling.storage.files import FOLDER, make_folder
 from learnling.storage.inspection import require_match, stated_size
-from learnling.storage.store import CHECKPOINT_AT, Store
+from learnling.storage.store import CHECKPOINT_AT
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -59,12 +59,10 @@ def write_copy(checkpoint: Checkpoint, path: str) -> None:
     replace_file(path, checkpoint.pieces())  # the heap may have no room for the whole
 
 
-def name_refused(store: Store, files: Files) -> None:
-    refused = [slot for slot in range(files.slots) if store.refused >> slot & 1]
-    for slot in refused[-_MOST_NAMED:]:
-        path = files.path(slot)
+def name_refused(refused: "list[str]", header: bytes) -> None:
+    for path in refused[-_MOST_NAMED:]:
         try:
-            require_match(read_copy(path, CHECKPOINT_AT), store.checkpoint.header, path)
+            require_match(read_copy(path, CHECKPOINT_AT), header, path)
         except Refusal as refusal:
             print(f"{refusal}. It is left in place.")
     if refused[:-_MOST_NAMED]:

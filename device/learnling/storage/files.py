@@ -34,14 +34,20 @@ class Files:
         self.failed = False
         self.scan()
 
-    def scan(self) -> None:
+    def scan(self) -> int:
         self.flush()
-        names = os.listdir(FOLDER) if FOLDER in os.listdir() else []
-        parts = [name.rpartition(".") for name in names]
-        numbers = {int(end) for stem, _, end in parts if stem == self.name and end.isdigit()}
-        free = [number for number in range(len(numbers) + 2) if number not in numbers]
-        self.numbers = sorted(numbers) + free[:2]
-        self.slots = len(self.numbers)
+        numbers = []
+        for name in os.listdir(FOLDER) if FOLDER in os.listdir() else ():
+            stem, _, end = name.rpartition(".")
+            if stem == self.name and end.isdigit() and int(end) not in numbers:
+                numbers.append(int(end))
+        numbers.sort()
+        self.slots = len(numbers) + 2
+        for number in range(self.slots):
+            if number not in numbers and len(numbers) < self.slots:
+                numbers.append(number)
+        self.numbers = numbers
+        return self.slots
 
     def path(self, slot: int) -> str:
         return path_of(f"{self.name}.{self.numbers[slot]}")

@@ -59,13 +59,15 @@ class Store:
     def clear(self) -> None:
         self.current = NO_SLOT  # the newest sound slot
         self.spare = NO_SLOT  # where the next save goes
-        self.refused = 0  # a bit for each slot that must be left alone
+        self.reserve = NO_SLOT  # and the one after, while there is no current slot
+        self.refused = False  # some slot must be left alone
         self.obstacle = SOUND  # the trouble that they make when they leave no spare
         self.trouble = SOUND
 
     def scan(self) -> None:
         """Look at every slot, to find the newest sound one and a spare."""
         self.clear()
+        blank = NO_SLOT
         for slot in range(self.medium.slots):
             finding = self.examine(slot)
             if finding == SOUND:
@@ -77,9 +79,14 @@ class Store:
                 else:
                     self.spare = slot
             elif finding != _BLANK:
-                self.refused |= 1 << slot
+                self.refused = True
                 self.obstacle = finding if self.medium.eeprom else UNWRITABLE
-        self.find_spare()
+            elif blank == NO_SLOT:
+                blank = slot
+            elif self.reserve == NO_SLOT:
+                self.reserve = slot
+        if self.spare == NO_SLOT:
+            self.spare = blank
         if self.spare == NO_SLOT:
             self.trouble = self.obstacle
 
@@ -99,10 +106,9 @@ class Store:
                 return FOREIGN  # or damaged, but there may be many files, and each is left alone
         return DAMAGED
 
-    def find_spare(self) -> None:
-        for slot in range(self.medium.slots):
-            if self.spare == NO_SLOT and slot != self.current and not self.refused >> slot & 1:
-                self.spare = slot
+    def refuses(self, slot: int) -> bool:
+        finding = self.examine(slot) if self.refused else SOUND
+        return finding != SOUND and finding != _BLANK
 
     def make_room(self) -> None:
         """On a person's order, give up an EEPROM's refused slots if they leave no other.
@@ -110,11 +116,12 @@ class Store:
         Files stay, since their owner can choose which to delete.
         """
         if self.spare == NO_SLOT and self.medium.eeprom:
-            for slot in range(self.medium.slots):
-                if self.refused >> slot & 1:
+            for slot in range(self.medium.slots - 1, -1, -1):
+                if slot != self.current:
                     self.medium.write(slot, _SEAL_AT, _OPEN)
-            self.refused = 0
-            self.find_spare()
+                    self.reserve = self.spare
+                    self.spare = slot
+            self.refused = False
 
     def load(self) -> None:
         if self.current != NO_SLOT:
@@ -188,8 +195,7 @@ class Store:
             self.trouble = UNWRITABLE
             return
         saved = self.spare
-        self.spare = self.current
+        self.spare = self.reserve if self.current == NO_SLOT else self.current
         self.current = saved
         self.sequence = (self.sequence + 1) & 255
         self.trouble = SOUND
-        self.find_spare()

@@ -1,6 +1,7 @@
 """The settings of a task and its agent, as one numbered list."""
 
 from learnling.agent import Agent
+from learnling.buffers import table
 from learnling.storage.crc import checksum
 from learnling.task import Task
 
@@ -21,10 +22,11 @@ class Tuning:
         self.highs = tuple(parameter.high for parameter in self.parameters)
         # Saved values apply only over the settings that they were tuned from, so that a new
         # --set is not undone by an old save.
-        self.signature = checksum(
+        signature = checksum(
             f"{parameter.name} {parameter.low} {parameter.high} {self.value(index)}"
             for index, parameter in enumerate(self.parameters)
         )
+        self.signature = table("B", signature)
 
     def value(self, index: int) -> int:
         place = self.places[index]

@@ -1,7 +1,7 @@
 """The tasks, by name."""
 
 from learnling import load
-from learnling.errors import unknown
+from learnling.choices import unknown
 from learnling.native import TYPE_CHECKING
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from learnling.errors import unknown
+from learnling.choices import unknown
 
 FOLDER = Path(__file__).parent
 

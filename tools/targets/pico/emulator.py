@@ -60,12 +60,12 @@ class Pins:
 
 
 class Pico(ExitStack):
-    """A Pico that boots with these files. Its clock runs only inside `turn`."""
+    """It boots MicroPython with these files, or this program. Its clock runs only in `turn`."""
 
-    def __init__(self, files: Mapping[str, bytes], pins: Pins | None = None) -> None:
+    def __init__(self, files: Mapping[str, bytes] | bytes, pins: Pins | None = None) -> None:
         super().__init__()
         command = [program("node"), str(CHIP), str(library())]
-        image = flash_image(files)
+        image = files if isinstance(files, bytes) else flash_image(files)
         folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         rom, self.flash = folder / "rom", folder / "flash"
         rom.write_bytes(boot_rom())

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 from ...deploy.bundle import bundle
-from ...deploy.modules import compile_module, package_files
+from ...deploy.modules import compile_module
 from ...deploy.pins import plan_around
 from ...sim.circuit import Circuit
 from ...sim.runtime import Runtime
@@ -18,11 +18,13 @@ GUEST = Path(emulator.__file__).with_name("session_guest.py")
 
 
 class Pico(Runtime):
+    native = True
+
     def open(self) -> None:
         recipe = self.recipe
         wiring = plan_around(board_named("pico", "micropython"), recipe)
-        files = bundle(recipe, wiring, "armv6m") | {"guest.mpy": compile_module(GUEST, "armv6m")}
-        files |= package_files(["learnling.runtime.hardware", "learnling.storage.checkpoint"])
+        files = bundle(recipe, wiring, "armv6m", self.native)
+        files["guest.mpy"] = compile_module(GUEST, "armv6m")
         self.pins = WiredPins(Circuit(self.rig, wiring))
         self.pico = self.enter_context(emulator.Pico(files, self.pins))
         self.pico.execute(f"import guest; guest = guest.Guest({recipe.seed}, {bool(recipe.load)})")

@@ -7,8 +7,13 @@ import time
 import machine
 
 from learnling.native import TYPE_CHECKING, const
-from learnling.runtime.deployed import INITIAL, deployed
+from learnling.runtime.board import Board
+from learnling.runtime.deployed import deployed
 from learnling.runtime.hardware import Hardware
+from learnling.runtime.installation import INITIAL, layout_of, read, table
+from learnling.runtime.linking import MARK, connect, give
+from learnling.runtime.startup import fresh_code
+from learnling.runtime.twin import WHOLE, Twin
 from learnling.storage.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
@@ -17,9 +22,8 @@ if TYPE_CHECKING:
 _MARKS = const(0x30000000)  # the emulator reports each write to the words from here up
 
 
-class MarkedHardware(Hardware):
-    def mark(self, event: int, value: int) -> None:
-        machine.mem32[_MARKS + 4 * event] = value
+def _mark(event: int, value: int) -> None:
+    machine.mem32[_MARKS + 4 * event] = value
 
 
 class Guest:
@@ -31,23 +35,45 @@ class Guest:
             with open(INITIAL, "rb") as file:
                 self.weights.load(file.read(), INITIAL)
         clock: Any = time
-        self.hardware = MarkedHardware(task, wiring, machine, clock)
+        self.hardware = hardware = Hardware(task, Board(wiring, machine, clock))
+        hardware.mark = _mark  # type: ignore[method-assign]
+        layout = layout_of(read("setup.json"))
+        self.twin = Twin(fresh_code(layout), layout, table, self.session) if layout else None
+        if self.twin and self.twin.most == WHOLE:
+            connect(self.twin.compiled, layout, hardware.board)
+            give(self.twin.compiled, MARK, _MARKS)
+        if self.twin:
+            self.twin.hasten(WHOLE)
+        self.compiled = self.twin.compiled if self.twin and self.twin.level == WHOLE else None
         self.allocated = 0
         gc.collect()
-        self.hardware.start()
+        (self.compiled or hardware).start()
 
     def episode(self, learning: bool, step_limit: int) -> None:
         session = self.session
-        session.step_limit = step_limit
-        session.begin(learning)
+        (self.compiled or self.hardware).sleep(0)  # the host's pause does not make a step late
+        run_episode = self.compiled and self.compiled.run_episode
+        if not run_episode:
+            session.step_limit = step_limit
+            session.begin(learning)
         before = gc.mem_alloc()  # type: ignore[attr-defined]
-        while session.advance():
+        if run_episode:
+            run_episode(learning, step_limit)
+        while not run_episode and session.advance():
             pass
         self.allocated += abs(gc.mem_alloc() - before)  # type: ignore[attr-defined]
 
+    def pause(self) -> None:
+        """Fetch the machine code's state, which takes long enough to alarm the watchdog."""
+        self.hardware.board.scheduler.stop()
+        if self.twin:
+            self.twin.relax()
+
     def checkpoint(self) -> None:
+        self.pause()
         with open("checkpoint", "wb") as file:
             file.write(self.weights.dump())
 
     def measurements(self) -> None:
+        self.pause()
         print(json.dumps({"allocated_bytes": self.allocated, "overruns": self.hardware.overruns}))

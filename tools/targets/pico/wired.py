@@ -16,6 +16,7 @@ class WiredPins(Pins):
         self.now = 0
         self.rewarded: int | None = None
         self.steps_us: list[int] = []  # how long the agent took over each step
+        self.chosen_at: list[int] = []  # and when it had finished
 
     def reach(self, microseconds: int) -> None:
         if microseconds > self.now:
@@ -29,6 +30,7 @@ class WiredPins(Pins):
     def mark(self, event: int, value: int) -> None:
         if event == CHOSEN and self.rewarded is not None:
             self.steps_us.append(self.now - self.rewarded)
+            self.chosen_at.append(self.now)
         self.rewarded = self.now if event == REWARDED else None
         self.circuit.mark(event, value)
 

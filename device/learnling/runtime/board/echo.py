@@ -31,7 +31,7 @@ class Channel(Pins):
             self.pin.irq(self.on_edge, edges)  # an ESP32 has only soft interrupts
 
     def on_edge(self, pin: "Any") -> None:
-        clock = self.hardware.clock
+        clock = self.board.clock
         now = clock.ticks_us()
         if pin.value():
             self.rose_at = now

@@ -47,7 +47,7 @@ class Channel(Pins):
             if not self.sda.value():
                 for level in (0, 1):
                     self.scl.value(level)
-                    self.hardware.clock.sleep_us(_HALF_CLOCK_US)
+                    self.board.clock.sleep_us(_HALF_CLOCK_US)
 
     def read(self, address: int, register: int, count: int) -> bool:
         if not 0 < count <= _MOST_BYTES:
@@ -79,8 +79,8 @@ class Channel(Pins):
         if not (self.sda.value() and self.scl.value()):
             self.lows += 1
             if self.lows >= _STUCK:
-                self.hardware.stop()
-                raise Fault(f"the I2C bus of {self.part.name} is stuck: SDA or SCL is held low")
+                self.board.scheduler.stop()
+                raise Fault(f"the I2C bus of {self.name} is stuck: SDA or SCL is held low")
             return False
         self.lows = 0
         if _attempt(self.send, address & 127, sent, received is None) != len(sent):

@@ -20,28 +20,31 @@ class Channel(Pins):
     output: "Any" = None
 
     def open(self) -> None:
-        self.duty = self.wanted = 0
+        self.duty = 0
         # An ESP32 starts at half duty unless it is told otherwise.
         self.output = self.machine.PWM(self.low(), freq=self.hertz, duty_u16=0)
-        self.changed = self.hardware.clock.ticks_us()
-        self.hold_us = 1100000 // self.hertz if sys.platform == "esp32" else 0
-        if self.hold_us > _BRIEF_US:
-            self.hardware.held.append(self)
+        if sys.platform == "esp32":
+            self.wanted = 0
+            self.changed = self.board.clock.ticks_us()
+            self.hold_us = 1100000 // self.hertz
+            if self.hold_us > _BRIEF_US:
+                self.board.held.append(self)
 
     def check(self) -> None:
         """Opening one PWM can change the frequency of another."""
         hertz = self.output.freq()
         if 20 * abs(hertz - self.hertz) > self.hertz:
             raise Fault(
-                f"{self.part.name} needs PWM at {self.hertz} Hz, and the board gives {hertz}: "
+                f"{self.name} needs PWM at {self.hertz} Hz, and the board gives {hertz}: "
                 "move it to a pin with a timer of its own, or upgrade MicroPython"
             )
 
     def write(self, duty: int) -> None:
-        self.wanted = duty
+        if sys.platform == "esp32":
+            self.wanted = duty
         if duty != self.duty:
-            if self.hold_us:
-                clock = self.hardware.clock
+            if sys.platform == "esp32":
+                clock = self.board.clock
                 since = clock.ticks_diff(clock.ticks_us(), self.changed)
                 if 0 <= since < self.hold_us:
                     if self.hold_us > _BRIEF_US:
@@ -52,7 +55,8 @@ class Channel(Pins):
             self.duty = duty
 
     def apply(self, duty: int) -> None:
-        self.output.duty_u16((max(0, min(duty, FULL_SPEED)) * 65535 + 512) // FULL_SPEED)
+        duty = 0 if duty < 0 else duty if duty < FULL_SPEED else FULL_SPEED  # min and max are slow
+        self.output.duty_u16((duty * 65535 + 512) // FULL_SPEED)
 
     def off(self) -> None:
         """PWM outlives the program, and a Pico's deinit stops both pins of a slice as they are."""

@@ -7,4 +7,4 @@ class Channel(pwm.Channel):
     hertz = 50
 
     def apply(self, duty: int) -> None:
-        self.output.duty_ns(1000 * max(0, min(duty, 2800)))
+        self.output.duty_ns(0 if duty < 0 else 1000 * duty if duty < 2800 else 2800000)

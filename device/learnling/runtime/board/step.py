@@ -25,11 +25,11 @@ class Channel(Pins):
             try:
                 self.pulses = pio_step.Pulses(self.machine, self.pins[0])
             except OSError:
-                raise Fault(f"no PIO state machine is left for {self.part.name}") from None
+                raise Fault(f"no PIO state machine is left for {self.name}") from None
         else:
             from learnling.runtime.board import pwm_step
 
-            self.pulses = pwm_step.Pulses(self.machine, pin, self.hardware.clock)
+            self.pulses = pwm_step.Pulses(self.machine, pin, self.board.clock)
 
     def write(self, rate: int) -> None:
         """In pulses a second, from 0 to 20,000."""

@@ -39,7 +39,7 @@ class Console:
         """Before each run, with every output off: this alone may wait for the terminal."""
         self.stalled = False
         if sys.platform == "esp32":
-            from learnling.link.esp32_output import Esp32Output
+            from learnling.runtime.board.esp32_output import Esp32Output
 
             self.writable = Esp32Output(self.output, self.clock)
 

@@ -1,0 +1,86 @@
+"""A Robot as Python objects. One that is machine code has them only while something needs them."""
+
+from learnling import unload
+from learnling.native import ON_MICROPYTHON, TYPE_CHECKING
+from learnling.runtime.controller import Controller
+from learnling.runtime.hardware import Hardware
+from learnling.runtime.runner import Runner
+from learnling.runtime.twin import LEARNER, NOTHING, WHOLE
+from learnling.storage.checkpoint import Checkpoint
+from learnling.storage.files import Files
+from learnling.storage.store import Store
+from learnling.storage.tuning import Tuning
+
+if TYPE_CHECKING:
+    from typing import Any
+
+# The modules that the loop does not need. They are dropped after each call, to spare the heap.
+_TRANSIENT = (
+    "link.phrases storage.calibration storage.copies storage.inspection runtime.assembly "
+    "runtime.deployed runtime.firmware runtime.installation "
+    "runtime.known_runs runtime.linking runtime.loading runtime.proof runtime.replay "
+    "runtime.startup repl.exercises repl.calls repl.policy repl.probes repl.rehearsal "
+    "repl.selftest repl.travel repl.watch"
+)
+
+
+class Objects:
+    def __init__(self, robot: "Any", whole: bool = True) -> None:
+        """`whole` says that the deployed machine code has this task, on these pins."""
+        from learnling.runtime.deployed import deployed
+        from learnling.runtime.installation import layout_of, read, table
+
+        session, robot.board.wiring = deployed(*robot.arguments)
+        task, agent = session.task, session.agent
+        compiled = robot.compiled
+        if not compiled:
+            robot.names = agent.name, task.name
+            robot.files = Files(agent.name + "-" + task.name)
+        Hardware(task, robot.board)
+        checkpoint = Checkpoint(agent, task.name, task.period_ms)
+        store = Store(checkpoint, Tuning(task, agent), robot.files)
+        self.controller = Controller(Runner(session, store), robot.console)
+        self.twin: Any = None
+        self.obstacle = ""
+        setup = read("setup.json")
+        layout = layout_of(setup) if agent.name == setup.get("agent") else {}
+        self.kept = not (layout and whole)
+        if not layout:
+            return
+        from learnling.runtime.linking import connect
+        from learnling.runtime.startup import proved_code
+        from learnling.runtime.twin import Twin
+
+        code = compiled or proved_code(setup, layout)
+        twin = Twin(code, layout, table, session, self.controller)
+        if compiled:
+            twin.follow()
+        elif whole:
+            connect(code, layout, robot.board, files=robot.files, console=robot.console)
+            robot.compiled = code
+        else:
+            twin.most = LEARNER
+        self.twin = twin
+
+    def current(self) -> "Any":
+        twin = self.twin
+        return twin.compiled if twin and twin.level == WHOLE else self.controller
+
+    def prepare(self, level: int) -> None:
+        """Hand over to machine code up to this level, and say so once if it cannot be."""
+        obstacle = self.twin and self.twin.hasten(level)
+        if self.twin and obstacle and obstacle != self.obstacle:
+            self.obstacle = obstacle
+            rest = "only the agent is machine code" if self.twin.level else "the agent is viper"
+            print(f"{obstacle} is not as it was deployed, so {rest}. For full speed, deploy again")
+
+    def finish(self) -> bool:
+        """After each call. Says whether the machine code can go on alone."""
+        if not self.kept:
+            self.prepare(WHOLE)
+            self.kept = self.current() is self.controller
+        if self.kept:
+            self.prepare(NOTHING)
+            for name in _TRANSIENT.split() if ON_MICROPYTHON else ():
+                unload("learnling." + name)
+        return not self.kept

@@ -1,0 +1,81 @@
+"""The files that make a deployed robot run as machine code."""
+
+import json
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from learnling.agent import Agent
+from learnling.runtime.installation import MACHINE_CODE
+from learnling.runtime.replay import replay
+
+from ..native.blueprint import Blueprint, whole_robot
+from ..native.cache import built, folder_for
+from ..native.mpy import FILES, PROCESSORS, write_module
+from ..native.robots import blueprint_of, is_repeatable
+from ..project.recipe import Recipe
+from .known_runs import problem_of
+from .modules import PACKAGE
+
+if TYPE_CHECKING:
+    from learnling.parts import Wiring
+
+FOLDER = f"{PACKAGE}/{MACHINE_CODE}"
+PATHS = [FOLDER + name for name in (*FILES, "state", "table", "layout", "run")]
+
+
+def _compact(value: object) -> bytes:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False, default=list).encode()
+
+
+def files_of(blueprint: Blueprint, architecture: str, **facts: object) -> dict[str, bytes]:
+    """By their paths on the board."""
+
+    def build(folder: Path) -> None:
+        write_module(blueprint.source, architecture, folder)
+
+    folder = built(folder_for(blueprint.source, architecture), build)
+    words = blueprint.words(PROCESSORS[architecture].pointer_bytes)
+    contents = [
+        *((folder / name).read_bytes() for name in FILES),
+        blueprint.state,
+        b"\n".join(map(_compact, blueprint.table)),
+        _compact(blueprint.layout | facts | {"words": words}),
+    ]
+    return dict(zip(PATHS[:-1], contents, strict=True))
+
+
+class _KnownRun:
+    """Stands in for an agent, and notes its calls for `learnling.runtime.proof`."""
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent = agent
+        self.observations, self.weights = agent.observations, agent.weights
+        self.learning = True
+        self.lines: list[bytes] = []
+        for name in ("start", "step", "skip", "end"):
+            setattr(self, name, partial(self.call, name))
+
+    def call(self, name: str, *given: Any) -> Any:
+        self.agent.learning = self.learning
+        action = getattr(self.agent, name)(*given)
+        self.lines.append(_compact([self.learning, name, given, action]))
+        return action
+
+
+def machine_code(recipe: Recipe, wiring: "Wiring", architecture: str) -> dict[str, bytes]:
+    blueprint = blueprint_of(recipe, wiring, whole_robot)
+    run: Any = _KnownRun(replace(recipe, seed=0, load=None).build().agent)
+    replay(run)
+    known = {PATHS[-1]: b"\n".join([*run.lines, b"[]", bytes(run.weights)])}
+    spaces = problem_of(run.agent.observations, run.agent.actions)[:3]
+    return (
+        files_of(blueprint, architecture, repeatable=is_repeatable(recipe), spaces=spaces) | known
+    )
+
+
+def layout_in(files: dict[str, bytes]) -> dict[str, Any]:
+    """Empty, if these files have no machine code."""
+    layout: dict[str, Any] = json.loads(files.get(FOLDER + "layout", "{}"))
+    return layout

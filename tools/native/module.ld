@@ -1,0 +1,7 @@
+/* A native module is one block of code that can run at any address. */
+ENTRY(initialise)
+SECTIONS {
+    .text 0 : { KEEP(*(.entry)) KEEP(*(.links)) *(.text .text.*) }
+    .messages : { KEEP(*(.first_message)) *(.messages) }
+    /DISCARD/ : { *(.ARM.exidx* .ARM.extab* .eh_frame*) }
+}

@@ -1,0 +1,47 @@
+"""The C compiler that comes with learnling: Clang, inside the ziglang package."""
+
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from learnling.errors import Fault
+
+from ..translate.c_names import SUPPORT
+
+HERE = Path(__file__).parent
+_FLAGS = ("-std=gnu11", "-fno-sanitize=all", "-fno-stack-protector", "-w")
+
+
+def build(source: str, output: Path, *flags: str) -> None:
+    """Compile and link, in the folder of the output."""
+    folder = output.parent
+    (folder / "robot.c").write_text(source, encoding="utf-8")
+    (folder / "integers.h").write_text(SUPPORT, encoding="utf-8")
+    command = [sys.executable, "-m", "ziglang", "cc", *_FLAGS, f"-I{HERE}", *flags]
+    done = subprocess.run(
+        [*command, "robot.c", "-o", output.name],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if done.returncode:
+        lines = done.stderr.splitlines() or ["it gave no reason"]
+        reason = next((line for line in lines if "error" in line), lines[-1])
+        raise Fault(f"the C compiler failed: {reason}")
+
+
+def sections_of(path: Path) -> tuple[dict[str, bytes], list[tuple[int, str]]]:
+    """What an ELF file has to be loaded, and its symbols after their addresses, in order."""
+    from elftools.elf.constants import SH_FLAGS
+    from elftools.elf.elffile import ELFFile
+
+    with path.open("rb") as file:
+        elf: Any = ELFFile(file)
+        loaded = (each for each in elf.iter_sections() if each["sh_flags"] & SH_FLAGS.SHF_ALLOC)
+        tables = elf.iter_sections("SHT_SYMTAB")
+        symbols = sorted(
+            (each["st_value"], each.name) for at in tables for each in at.iter_symbols()
+        )
+        return {each.name: each.data() for each in loaded}, symbols
