@@ -7,8 +7,9 @@ from learnling.agents import agent_class
 from learnling_tools.project.recipe import Recipe
 from learnling_tools.targets.avr.compiler import CHIP, HERTZ, run_tool
 from learnling_tools.targets.avr.emulator import Emulator
-from learnling_tools.targets.avr.library import NAME, Interface, write_library
+from learnling_tools.targets.avr.library import NAME, write_library
 from learnling_tools.targets.host.tape import record
+from learnling_tools.translate.agent_calls import AgentCalls
 from support.tiers import ARDUINO_CORE
 
 CORE = ARDUINO_CORE / "cores/arduino"
@@ -66,7 +67,7 @@ def test_the_example_sketch_acts_as_python_does(tmp_path, core, make_agent):
     linked = run_tool("avr-gcc", *FLAGS, "-Wl,--gc-sections", module, sketch, *core, "-o", elf)
     assert module_warnings + sketch_warnings + linked.stderr == ""
 
-    twin, box = Interface(agent), agent.observations
+    twin, box = AgentCalls(agent), agent.observations
     for at, (low, high) in enumerate(zip(box.low, box.high, strict=True)):
         twin.observation[at] = low + READINGS[at] * (high - low) // 1023
     with Emulator(elf) as chip:

@@ -33,7 +33,7 @@ def test_each_target_reports_its_steps_and_the_yardstick(runtime):
 def test_the_table_gives_robot_time_to_learn():
     status, out, _ = learnling("bench", "learning", "--runtime", "cpython")
     assert status == 0
-    assert "not on micropython, pico, avr" in out
+    assert "On cpython; not on native, micropython, pico" in out
     assert out.splitlines()[-1].startswith("paper on arm")
 
 

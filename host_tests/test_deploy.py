@@ -23,6 +23,10 @@ from support.folders import contents, put
 BOARDS = boards("micropython")
 PACKAGE = "lib/learnling"
 
+MACHINE_CODE = [
+    f"{PACKAGE}/machine_code/{name}" for name in ("layout", "messages", "run", "state", "table")
+]
+
 
 def deploy(folder, *words, task="arm", board="pico"):
     return learnling_json("deploy", task, "--board", board, "--to", folder, *words)
@@ -35,6 +39,7 @@ def test_modules_are_precompiled_for_the_board(tmp_path, board, task):
     files = contents(tmp_path)
     assert sorted(files) == report["files"]
     assert [name for name in report["files"] if not name.endswith(".mpy")] == [
+        *(MACHINE_CODE if report["native"] == "robot" else ()),
         f"{PACKAGE}/origins.json",
         f"{PACKAGE}/setup.json",
     ]
@@ -51,6 +56,8 @@ def test_only_the_needed_modules_are_copied(tmp_path):
 def test_a_second_deploy_changes_only_what_differs(tmp_path):
     deploy(tmp_path, "--agent", "sarsa")
     assert deploy(tmp_path, "--agent", "sarsa", "--set", "lam=0.5")["written"] == [
+        f"{PACKAGE}/machine_code/run",
+        f"{PACKAGE}/machine_code/state",
         f"{PACKAGE}/runtime/known_runs.mpy",
         f"{PACKAGE}/setup.json",
     ]

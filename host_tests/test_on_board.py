@@ -141,7 +141,7 @@ def test_start_waits_gives_way_to_ctrl_c_and_resumes():
         pico.typed += b"\x03"
         pico.read_until(b">>> ", 5)
         assert not any(pins.circuit.duties.values())
-        learned = pico.execute(WEIGHTS)
+        learned = pico.execute(WEIGHTS).splitlines()[-1] + "\n"  # after viper's known run
         files = pico.files()
     pins = arm_pins()
     with Pico(files, pins) as pico:

@@ -189,9 +189,9 @@ def test_a_module_that_does_not_compile_changes_nothing_on_the_board():
     assert contents(Path("board")) == before
 
 
-def test_a_modules_code_is_part_of_the_sources_version_but_not_of_the_build():
+def test_a_modules_code_is_part_of_the_sources_version_but_not_of_a_viper_build():
     def versions():
-        learnling_json(*DEPLOY)
+        learnling_json(*DEPLOY, "--no-native")
         setup = json.loads(Path("board/lib/learnling/setup.json").read_text())
         return source_version(Recipe("mine.py")), setup["build"]
 
@@ -207,7 +207,7 @@ def test_on_a_board_the_deployed_module_comes_before_another_of_its_name():
     recipe = Recipe("mine.py")
     wiring = plan_wiring(board_named("pico", "micropython"), recipe.build().task)
     with Pico(bundle(recipe, wiring, "armv6m") | {"gains.py": b"GAIN = 0"}) as pico:
-        pico.execute("import gains\nfrom learnling import Robot\nRobot()")
+        pico.execute("import gains\nfrom learnling import Robot\nRobot().task")
         assert pico.execute("import user_task; print(user_task.gains.GAIN)") == "3\n"
 
 

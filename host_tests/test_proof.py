@@ -31,10 +31,10 @@ WAKE = "from learnling import Robot; robot = Robot()"
 CHECKING = "against a known run"
 STATE = "print(bytes(robot.agent.weights).hex(), robot.agent.random.state, robot.task.random.state)"
 OTHER_FIRMWARE = """
-import learnling.runtime.deployed
+import learnling.runtime.installation
 class Other:
     version, implementation = "another build", sys.implementation
-learnling.runtime.deployed.sys = Other
+learnling.runtime.installation.sys = Other
 """
 
 
@@ -116,7 +116,7 @@ def test_a_source_install_proves_each_agent_once_for_each_install(tmp_path, from
 
 @pytest.mark.tier("micropython")
 def test_a_frozen_package_proves_itself_again_when_its_known_runs_change(tmp_path, from_source):
-    freeze = "from learnling.runtime import deployed\ndeployed._FROZEN = True"
+    freeze = "from learnling.runtime import installation\ninstallation.FROZEN = True"
     script = f"{BOOT}\n{freeze}\n{MAKE_ROBOT}"
     assert CHECKING in from_source(script)
     assert from_source(script) == ""
@@ -175,15 +175,14 @@ class Watched(Pins):
         self.driven |= high_ns > 0
 
 
-def deployed(recipe):
-    return bundle(
-        recipe, plan_wiring(board_named("pico", "micropython"), recipe.task_type()), "armv6m"
-    )
+def deployed(recipe, native=True):
+    wiring = plan_wiring(board_named("pico", "micropython"), recipe.task_type())
+    return bundle(recipe, wiring, "armv6m", native)
 
 
 def with_wrong_kernel(recipe, hang):
     source = miscompiled(DEVICE_PACKAGE / "agents/sarsa/__init__.py", "advance", hang)
-    return deployed(recipe) | {
+    return deployed(recipe, native=False) | {
         f"{PACKAGE}/agents/sarsa/__init__.mpy": precompile(source, "", "armv6m")
     }
 

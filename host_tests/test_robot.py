@@ -29,6 +29,7 @@ def test_help_names_every_method(wake, capsys):
     robot = wake()
     robot.help()
     methods = {name for name in vars(Robot) if callable(getattr(Robot, name)) and name[0] != "_"}
+    methods -= {"controller", "in_python"}  # for runtime.startup
     assert methods - set(re.findall(r"(\w+)\(", capsys.readouterr().out)) == {"help"}
     assert "help()" in repr(robot)
 

@@ -77,7 +77,7 @@ def new_places(times):
 
 def robot_for(monkeypatch, task):
     """Its idle polling is left out, which would only repeat the same sleep many times."""
-    monkeypatch.setattr("learnling.runtime.hardware._NAP_MS", 1000)
+    monkeypatch.setattr("learnling.runtime.board._NAP_MS", 1000)
     monkeypatch.setattr("learnling.runtime.runner._LINGER_RESTS", 1)
     return power_up(monkeypatch, task)
 

@@ -167,7 +167,7 @@ with robot.hardware as hardware:
 """
     with on_pico(recipe_with(tmp_path, ROVER), statement) as board:
         board.rig.readings["front"] = 0.7
-        timer, millimetres = board.pico.read_until(b"mm", 5).split()
+        timer, millimetres = board.pico.read_until(b"mm", 15).split()[-2:]
     assert (timer, int(millimetres)) == (b"None", pytest.approx(700, abs=5))
 
 

@@ -17,13 +17,13 @@ from learnling_tools.translate.limits import survey
 from learnling_tools.translate.rewriting import Rewriter
 from support import programs
 from support.commands import on_micropython
-from support.translated import TARGETS, Host, class_from
+from support.translated import EVERY_FORM, Host, class_from
 
 LONG_LOW, LONG_HIGH = programs.TYPES["int32_t"]
 NUMBERS = sorted({sign * edge for edge in programs.EDGES for sign in (1, -1)} | {LONG_LOW, -32769})
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", EVERY_FORM)
 @pytest.mark.parametrize(
     "types",
     [
@@ -59,7 +59,7 @@ def test_every_operator_at_the_edges_of_its_types(tmp_path, target, types):
     assert built.warnings == ""
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", EVERY_FORM)
 def test_every_operator_at_the_edges_of_64_bits(tmp_path, target):
     """Each gives Python's result, or faults where that does not fit or Python raises."""
     edges = [0, 1, 3, 63, 64, (1 << 31) - 1, 3037000500, *programs.WIDE_EDGES]
@@ -100,7 +100,7 @@ class Subject:
     assert built.warnings == ""
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", EVERY_FORM)
 def test_every_constant_shift(tmp_path, target):
     methods = (
         f"    def left{n}(self, a): return a << {n}\n    def right{n}(self, a): return a >> {n}\n"
@@ -114,7 +114,7 @@ def test_every_constant_shift(tmp_path, target):
     assert target(tmp_path, entries).run(list(expected)) == list(expected.values())
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", EVERY_FORM)
 def test_the_fixed_point_kernels(tmp_path, target):
     kernels = SimpleNamespace(
         scale=fixed.scale, shift_round=fixed.shift_round, to_fixed=parameters.to_fixed
@@ -154,7 +154,7 @@ def random_case(random, folder, exact):
     return source, entries, calls, expected, failures if exact else []
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", EVERY_FORM)
 @pytest.mark.parametrize("exact", [False, True], ids=["trusted", "exact"])
 @given(random=st.randoms(use_true_random=True))
 @settings(max_examples=15)

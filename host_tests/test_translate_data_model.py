@@ -8,7 +8,7 @@ import pytest
 from learnling.errors import Refusal
 from learnling_tools.project.user_files import import_file
 from learnling_tools.translate import CFunction, Entry, Shared, translate
-from support.translated import TARGETS, Host
+from support.translated import EVERY_FORM, Host
 
 FRAME = """\
 import collections, dataclasses, enum, functools
@@ -246,7 +246,7 @@ def entries_of(subject):
     return {"run": Entry(subject.run, "int16_t", result="int32_t")}
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", EVERY_FORM)
 @pytest.mark.parametrize("case", ALIKE)
 def test_c_does_what_python_does(tmp_path, target, case):
     subject = subject_of(tmp_path, *ALIKE[case])

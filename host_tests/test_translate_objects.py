@@ -5,9 +5,9 @@ import re
 import pytest
 
 from learnling_tools.translate import CFunction, Entry, Shared, translate
-from support.translated import TARGETS, class_from
+from support.translated import EVERY_FORM, class_from
 
-on_each_target = pytest.mark.parametrize("target", TARGETS)
+on_each_target = pytest.mark.parametrize("target", EVERY_FORM)
 
 
 def agrees(folder, target, source, inputs):

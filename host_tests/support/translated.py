@@ -8,7 +8,8 @@ import pytest
 from learnling_tools.project.user_files import defines, import_file
 from learnling_tools.targets.avr.compiler import compile_firmware
 from learnling_tools.targets.avr.emulator import Emulator
-from learnling_tools.translate import translate
+from learnling_tools.translate import translate, translate_instance
+from learnling_tools.translate.c_names import SUPPORT
 
 MOST_ARGUMENTS = 4
 WANTED, LOW_HALF, HIGH_HALF, LETTER, FAULTED = range(10, 15)  # marks
@@ -58,19 +59,25 @@ int main(void)
 class Target:
     """`run` starts afresh, makes the calls, and lists their results; a fault's text ends it."""
 
+    CONTEXT = ()
+
     def __init__(self, folder, entries, shared=None, drivers=""):
         self.names = list(entries)
-        self.module = translate("module", entries, shared)
         cases = []
         for number, (name, entry) in enumerate(entries.items()):
             count = sum(isinstance(argument, str) for argument in entry.arguments)
-            line = f"{name}({', '.join(f'call[{1 + at}]' for at in range(count))});"
+            given = [*self.CONTEXT, *(f"call[{1 + at}]" for at in range(count))]
+            line = f"{name}({', '.join(given)});"
             line = f"{line} break;" if entry.result == "void" else f"return {line}"
             cases.append(f"case {number}: {line}")
         main = folder / "main.c"
         dispatch = DISPATCH.format(most=MOST_ARGUMENTS, cases="\n".join(cases))
         main.write_text(dispatch + drivers + self.MAIN)
-        self.warnings = self.build([main, self.module.write(folder)], folder)
+        self.warnings = self.build([main, *self.translate(entries, shared, folder)], folder)
+
+    def translate(self, entries, shared, folder):
+        self.module = translate("module", entries, shared)
+        return [self.module.write(folder)]
 
     def packed(self, calls):
         return [
@@ -83,10 +90,11 @@ class Target:
 
 class Host(Target):
     MAIN = ON_HOST
+    FLAGS = ("-std=c99",)
 
     def build(self, sources, folder):
         self.program = folder / "program"
-        flags = ["-std=c99", "-pedantic", "-O1", "-Wall", "-Wextra"]
+        flags = ["-pedantic", "-O1", "-Wall", "-Wextra", *self.FLAGS]
         flags += ["-fsanitize=undefined", "-fno-sanitize-recover=all"]
         built = subprocess.run(
             ["cc", *flags, *sources, "-o", self.program], capture_output=True, text=True
@@ -101,6 +109,24 @@ class Host(Target):
         assert done.returncode == 0, done.stderr.decode()
         numbers, faulted, message = done.stdout.decode().partition("!")
         return [int(number) for number in numbers.split()] + [message] * bool(faulted)
+
+
+class InOneStruct(Host):
+    """The C of machine code."""
+
+    FLAGS = ("-std=c11", "-Wno-unused-parameter")
+    CONTEXT = ("&robot.state",)
+
+    def translate(self, entries, shared, folder):
+        instance = translate_instance(entries, shared or {})
+        (folder / "integers.h").write_text(SUPPORT)
+        (folder / "module.h").write_text(
+            instance.source.replace("__attribute__((minsize))", "")
+            + "__attribute__((unused)) static void breathe(State *state) { (void)state; }\n"
+            + "static union { uint8_t bytes[sizeof(State)]; State state; } robot = "
+            + f"{{{{{', '.join(map(str, instance.state))}}}}};\n"
+        )
+        return []
 
 
 class Avr(Target):
@@ -135,6 +161,8 @@ TARGETS = [
     pytest.param(Host, marks=pytest.mark.tier("cc"), id="host"),
     pytest.param(Avr, marks=pytest.mark.tier("avr-gcc", "simavr"), id="avr"),
 ]
+# For tests that need no C of their own.
+EVERY_FORM = [*TARGETS, pytest.param(InOneStruct, marks=pytest.mark.tier("cc"), id="struct")]
 
 
 def class_from(folder, source):

@@ -88,7 +88,7 @@ def translate_instance(
     state = module.contents(fields)
     source = paragraphs(
         [NOTICE, _PREAMBLE],
-        ["typedef struct __attribute__((aligned(8))) {", *members, "} State;"],
+        ["typedef struct __attribute__((aligned(8))) {", *(members or ["    char unused;"]), "} State;"],
         [f'_Static_assert(sizeof(State) == {len(state)}, "the tools lay it out otherwise");'],
         [_DRIVERS, *prototypes, '#include "integers.h"'],
         [f"#define {macro} {text}" for macro, text in module.constants.items()],
@@ -160,7 +160,7 @@ class _Fields(Globals):
         return Field(self.variables[place], self.element_type(place.owner), len(place.owner.live))
 
     def contents(self, fields: dict[Place, Field]) -> bytes:
-        end = max(field.offset + field.size for field in fields.values())
+        end = max((field.offset + field.size for field in fields.values()), default=1)
         state = bytearray(end + -end % 8)
 
         def numbers(value: Value | None) -> list[int]:
