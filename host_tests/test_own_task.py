@@ -57,7 +57,6 @@ def test_the_projects_own_tasks_have_no_mistakes(task):
         ("= error", "= error + 2000", "observation out of range: input 0"),
         ("// 16", "* 50", "reward too large"),
         ("self.tick()", "self.wait(900)", "step too slow: it waits 900 ms"),
-        ("self.tick()", "self.tick()\n        for _ in range(6000): pass", "lines take about"),
         ("-(abs(self.measure()) // 16)", "int(abs(self.measure()) / 16)", "allocates"),
         ("// 16", "/ 16", "step must return a whole number"),
         ("self.tick()", "pass", "step takes no time"),

@@ -22,7 +22,6 @@ from .overflow import board_integers
 
 STEPS = 1000
 LARGEST_REWARD = 1000  # the range that every agent's values cover
-LINE_US = 6  # a line of bytecode, on the emulated Pico
 MOST_LINES = 2_000_000  # in one step, before it counts as endless
 STRAY_SHARE = 0.1  # agents take an input past its bound as the edge, so a few do no harm
 
@@ -131,13 +130,6 @@ class Trial:
 
     def inspect_time(self, slept_us: int) -> None:
         period = self.task.period_ms
-        working_ms = self.lines * LINE_US // 1000
-        if working_ms > period // 2:
-            self.mistakes.setdefault(
-                "work",
-                f"step too slow: its {self.lines:,} lines take about {working_ms} ms on a Pico, "
-                f"and period_ms is {period}. Do less, or raise period_ms.",
-            )
         if slept_us > 1000 * period and not self.task.ended:
             self.mistakes.setdefault(
                 "sleep",

@@ -2,6 +2,10 @@
 
 from typing import Any
 
+from learnling.task import Task
+
+from ..project.recipe import Recipe
+from ..rigs import has_rig, rig_type
 from ..sim.chips import chip_type
 from ..sim.rig import Rig
 
@@ -27,3 +31,8 @@ class WanderingRig(Rig):
             for each, chip in self.chips.items():
                 self.readings |= chip.made_up(each, self.walks[each], self.seconds)
         return self.readings[part]
+
+
+def stand_in_rig(recipe: Recipe, task: Task) -> Rig:
+    """The robot's own model, if it has one."""
+    return (rig_type(recipe) if has_rig(recipe) else WanderingRig)(task, 0)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from learnling.errors import Refusal
 
+from ..check.lateness import forecast
 from ..project.recipe import Recipe
 from ..report.summary import print_table
 from ..targets.avr.compiler import RAM_BYTES
@@ -73,6 +74,7 @@ def _firmware(recipe: Recipe, arguments: argparse.Namespace) -> None:
     hex_file = out / image.hex.name
     pins = {str(lead): board.label(pin) for lead, pin in leads(session.task, wiring).items()}
     saved_bytes = 0 if arguments.no_save else weight_bytes(session)
+    expected = forecast(recipe, board, "avr")
     if arguments.flash:
         if rescued := rescue_weights(arguments.flash, out):
             print(f"the robot's weights from before are in {rescued}", file=sys.stderr)
@@ -81,7 +83,8 @@ def _firmware(recipe: Recipe, arguments: argparse.Namespace) -> None:
         names = ("flash_bytes", "ram_bytes", "data_bytes", "stack_bytes")
         sizes = {name: getattr(image, name) for name in names} | {"saved_bytes": saved_bytes}
         build = {"task": session.task.name, "agent": session.agent.name, "board": board.name}
-        print(json.dumps(build | sizes | {"settings": recipe.settings, "pins": pins}))
+        more = {"settings": recipe.settings, "pins": pins, "timing": expected.as_json()}
+        print(json.dumps(build | sizes | more))
         return
     print(f"{session.agent.name} on {session.task.name}, for the {board.title}: {hex_file}")
     print_table(
@@ -96,5 +99,6 @@ def _firmware(recipe: Recipe, arguments: argparse.Namespace) -> None:
     if recipe.settings:
         print("settings: " + " ".join(f"{name}={to}" for name, to in recipe.settings.items()))
     print("pins: " + ", ".join(f"{lead} {label}" for lead, label in pins.items()))
+    print(*expected.lines, sep="\n")
     if arguments.flash:
         print("Flashed. The robot starts learning in 2 s; watch it with: learnling monitor")

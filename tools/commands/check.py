@@ -12,15 +12,16 @@ from learnling.parts import Part
 from learnling.task import Task
 
 from ..check.allocation import allocation_mistake
+from ..check.lateness import survey
 from ..check.trial import STEPS, Trial
-from ..check.wandering import WanderingRig
+from ..check.wandering import stand_in_rig
 from ..deploy.bundle import user_files
 from ..project.absent import Unanswered
 from ..project.beside import Modules
 from ..project.folder import folder_of
 from ..project.recipe import Recipe
 from ..project.user_files import blaming, import_mistakes
-from ..rigs import has_rig, rig_type
+from ..rigs import has_rig
 from ..sim.chips import Chip, chip_type
 from ..sim.circuit import plain_wiring
 from ..targets.avr.firmware import wired_session
@@ -32,11 +33,12 @@ from . import options
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_task(parser)
+    options.add_agent_name(parser)
     options.add_assignments(parser, "--set", "a setting of the agent or the task")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    recipe = Recipe(arguments.task, settings=dict(arguments.set))
+    recipe = Recipe(arguments.task, arguments.agent, dict(arguments.set))
     trial, whole = _try_out(recipe)
     mistakes = [f"{recipe.task}: {mistake}" for mistake in trial.mistakes.values()]
     direct = recipe.direct_use()
@@ -50,10 +52,17 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"Allocation was not checked. That needs: {INSTALL_LINES['micropython']}")
     elif mistake := allocation_mistake(recipe, trial):
         mistakes.append(mistake)
+    in_subset = False
     if direct:
         print(*direct.doubts(), direct.limitation(), sep="\n")
     else:
-        print(_verdict_on_the_subset(recipe))
+        verdict, in_subset = _verdict_on_the_subset(recipe)
+        print(verdict)
+    if whole:
+        lines, hopeless = survey(recipe, in_subset)
+        print(*lines, sep="\n")
+        if hopeless:
+            mistakes.append(f"{recipe.task}: step too slow: its work fits its period on no board.")
     for mistake in mistakes:
         print(mistake)
     if mistakes:
@@ -66,8 +75,7 @@ def _try_out(recipe: Recipe) -> tuple[Trial, bool]:
     modelled = has_rig(recipe)
     with blaming(recipe.task_file):
         task = recipe.build().task
-        rig = (rig_type(recipe) if modelled else WanderingRig)(task, 0)
-        trial = Trial(task, rig, _watched_modules(recipe))
+        trial = Trial(task, stand_in_rig(recipe, task), _watched_modules(recipe))
         direct = recipe.direct_use()
         reason = None if modelled else _unanswered_bus(task)
         whole = False
@@ -99,12 +107,12 @@ def _watched_modules(recipe: Recipe) -> list[ModuleType]:
     return [loaded[path] for path in modules.trees if path in loaded]
 
 
-def _verdict_on_the_subset(recipe: Recipe) -> str:
+def _verdict_on_the_subset(recipe: Recipe) -> tuple[str, bool]:
     try:
         session, _ = wired_session(recipe, plain_wiring(recipe.build().task))
         check_subset(session)
     except Refusal as reason:
-        return f"It cannot be built for the AVR: {reason}"
+        return f"It cannot be built for the AVR: {reason}", False
     verdict = ["It keeps to the integer subset. `learnling avr` says whether it fits the chip."]
     limits = [each for each in survey_task(session.task).limits if not each.source.ours]
     for path in dict.fromkeys(each.source.path for each in limits):
@@ -115,4 +123,4 @@ def _verdict_on_the_subset(recipe: Recipe) -> str:
             f"{', '.join(map(str, lines))}{where}. If they keep growing, MicroPython allocates "
             "from 2**30 up, and in the end every target stops with a fault."
         )
-    return "\n".join(verdict)
+    return "\n".join(verdict), True

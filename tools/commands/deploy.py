@@ -7,6 +7,8 @@ from typing import Any
 
 from learnling.errors import Refusal
 
+from ..check.lateness import Forecast, forecast
+from ..check.timing import Form
 from ..deploy.bundle import AT_POWER_UP, INITIAL, MAIN, bundle
 from ..deploy.file_system import FileSystem
 from ..deploy.install import FileCall, apply_changes, deployed_beside, plan_changes, scan
@@ -17,12 +19,15 @@ from ..deploy.pins import direct_pins, doubts_on, plan_around
 from ..deploy.port import add_port, find_port
 from ..deploy.remote import connect
 from ..native.mpy import PROCESSORS
+from ..native.robots import is_repeatable
 from ..project.recipe import Recipe
 from ..project.user_files import require_board_imports
 from ..wiring.board import Board, board_named
 from ..wiring.diagram import cautions, write_diagram
 from ..wiring.plan import add_wiring, leads
 from . import options
+
+FORMS: dict[str, Form] = {"robot": "native", "agent": "agent", "none": "viper"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -97,6 +102,8 @@ def install(
     origins = Origins(on_files, recipe, same_code(recipe, files, present))
     files[ORIGINS] = origins.record()
     changes = plan_changes(present, files, deployed_beside(on_files))
+    native = "none" if not layout else "agent" if "reason" in layout else "robot"
+    expected = lateness(recipe, board, FORMS[native])
     apply_changes(on_files, changes)
     direct = recipe.direct_use()
     taken = direct_pins(board, direct) if direct else {}
@@ -105,8 +112,10 @@ def install(
         "agent": session.agent.name,
         "board": board.name,
         "architecture": architecture,
-        "native": "none" if not layout else "agent" if "reason" in layout else "robot",
+        "native": native,
         "native_obstacle": layout.get("reason"),
+        "timing": expected.as_json(),
+        "timing_notes": expected.lines,
         "pins": {str(lead): board.label(pin) for lead, pin in leads(session.task, wiring).items()},
         "direct_pins": {board.label(pin): place for pin, place in sorted(taken.items())},
         "doubts": doubts_on(board, direct) if direct else [],
@@ -118,6 +127,13 @@ def install(
         "set_aside": changes.set_aside,
         "warning": origins.warning(),
     }
+
+
+def lateness(recipe: Recipe, board: Board, form: Form) -> Forecast:
+    """The estimate runs the task's steps, which must not write files or use a network unasked."""
+    if is_repeatable(recipe):
+        return forecast(recipe, board, form)
+    return Forecast(["The time of a step was not estimated: `learnling check` tries its steps."])
 
 
 def describe_code(report: dict[str, Any]) -> str:
@@ -138,6 +154,7 @@ def describe(report: dict[str, Any], arguments: argparse.Namespace) -> str:
         "Deployed {task} with {agent} for {board} ({architecture}) to {to}".format(**report),
         f"{len(report['files'])} files, {report['bytes']:,} bytes; {len(report['written'])} copied",
         describe_code(report),
+        *report["timing_notes"],
         *(f"  {lead:16} {label}" for lead, label in report["pins"].items()),
         *(f"  {'(your code)':16} {label}, at {at}" for label, at in report["direct_pins"].items()),
         *report["doubts"],

@@ -22,6 +22,7 @@ class Board:
     title: str
     family: str  # "micropython" or "avr"
     volts: float
+    megahertz: int  # as its stock firmware runs it
     prefix: str  # of a pin's label
     pins: dict[str, list[int]]  # for each ability, the pins that have it, best first
     wiring: dict[str, dict[str, Any]]  # the default for each built-in task
