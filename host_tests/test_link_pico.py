@@ -21,10 +21,10 @@ pytestmark = pytest.mark.tier("pico")
 STORED = Path(__file__).parent / "data" / "version-1.ckpt"
 
 
-def files_and_pins(recipe):
+def files_and_pins(recipe, native=True):
     rig = build_rig(recipe, {})
     wiring = plan_wiring(board_named("pico", "micropython"), rig.task)
-    return bundle(recipe, wiring, "armv6m"), WiredPins(Circuit(rig, wiring))
+    return bundle(recipe, wiring, "armv6m", native), WiredPins(Circuit(rig, wiring))
 
 
 def test_pushed_weights_come_back_after_a_power_cycle(tmp_path):
@@ -35,6 +35,33 @@ def test_pushed_weights_come_back_after_a_power_cycle(tmp_path):
             assert status == 0, err
             files = pico.files()
     assert path.read_bytes() == STORED.read_bytes()
+
+
+def report_after_a_flood(source, native):
+    noise = bytes(random.Random(0).choices(range(14, 256), k=100))
+    with Pico(*files_and_pins(Recipe("beam"), native)) as pico:
+        pico.execute("pass")
+        pico.typed += source.encode() + b"\x04"
+        pico.read_until(b"ready", 30)
+        while b"episode 1" not in pico.printed:
+            assert pico.microseconds < 60e6, pico.printed
+            if not pico.typed:
+                pico.typed += b"list\r" + noise + b"\r"
+            pico.turn()
+        pico.typed.clear()
+        assert b"setting fence" in pico.read_until(b"result", 30)
+        return pico.read_until(b"\r\n", 1).split()
+
+
+def test_machine_code_keeps_its_beat_under_a_flood_of_input():
+    source = """
+from learnling import Robot
+robot = Robot()
+print("ready")
+robot.learn(1, 8)
+print("result", robot.hardware.overruns)
+"""
+    assert report_after_a_flood(source, True) == [b"0"]
 
 
 def test_the_beam_keeps_its_beat_and_allocates_nothing_under_a_flood_of_input():
@@ -52,16 +79,4 @@ robot.hardware.mark = mark
 robot.learn(1, 8)
 print("result", used[0] > 0, used[1] - used[0], robot.hardware.overruns)
 """
-    noise = bytes(random.Random(0).choices(range(14, 256), k=100))
-    with Pico(*files_and_pins(Recipe("beam"))) as pico:
-        pico.execute("pass")
-        pico.typed += source.encode() + b"\x04"
-        pico.read_until(b"ready", 30)
-        while b"episode 1" not in pico.printed:
-            assert pico.microseconds < 60e6, pico.printed
-            if not pico.typed:
-                pico.typed += b"list\r" + noise + b"\r"
-            pico.turn()
-        pico.typed.clear()
-        assert b"setting fence" in pico.read_until(b"result", 10)
-        assert pico.read_until(b"\r\n", 1).split() == [b"True", b"0", b"0"]
+    assert report_after_a_flood(source, False) == [b"True", b"0", b"0"]

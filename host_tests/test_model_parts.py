@@ -131,7 +131,7 @@ def test_a_stepper_turns_a_shaft_that_an_as5600_follows(tmp_path, runtime):
     task = write_task(tmp_path, parts, "self.drive.motor = -6400", "self.sense.angle")
     angles, rig = rewards(task, 15, runtime=runtime)
     assert angles[-1] - angles[4] == approx(-4096, abs=20)
-    assert rig.world.qvel[0] == approx(-2 * math.tau, rel=0.05)  # not in one jump for each wait
+    assert rig.speeds[-1][0] == approx(-2 * math.tau, rel=0.05)  # not in one jump for each wait
 
 
 def test_a_switch_pushes_a_button(tmp_path):

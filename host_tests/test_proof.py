@@ -192,7 +192,7 @@ def test_a_deployed_pico_proves_itself_once_and_its_robot_is_the_same():
     recipe = Recipe("arm", "sarsa", {"tilings": 3, "epsilon": 0.1})
     with Pico(deployed(recipe)) as pico:
         assert CHECKING in pico.execute(WAKE)
-        state = pico.execute(STATE)
+        state = pico.execute(STATE).splitlines(True)[-1]  # after viper's own known run
         assert "repl.replay" not in pico.execute("import sys; print(list(sys.modules))")
         files = pico.files()
     with Pico(files) as pico:

@@ -9,6 +9,7 @@ import learnling
 from learnling.errors import Refusal
 
 DEVICE_PACKAGE = Path(learnling.__file__).parent
+HEAP_BYTES = 2 << 20  # as the unix port has by default
 
 INSTALL_LINES = {
     "micropython": "conda install -c conda-forge micropython (or: brew install micropython)",
@@ -28,12 +29,14 @@ def program(name: str) -> str:
     return path
 
 
-def start_micropython(script: Path, *arguments: str) -> "subprocess.Popen[str]":
+def start_micropython(
+    script: Path, *arguments: str, heap_bytes: int = HEAP_BYTES
+) -> "subprocess.Popen[str]":
     """Start a script on the unix port, with the device package and the simulated chip in reach."""
     tools = Path(__file__).parent
     folders = (DEVICE_PACKAGE.parent, tools / "sim", tools / "project")
     return subprocess.Popen(
-        [program("micropython"), str(script), *arguments],
+        [program("micropython"), "-X", f"heapsize={heap_bytes}", str(script), *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         encoding="utf-8",

@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from typing import Any
 
     from learnling.parts import Wiring
+    from learnling.repl.objects import Objects
     from learnling.runtime.board import Board
     from learnling.runtime.board.console import Console
     from learnling.runtime.compiled import Compiled
-    from learnling.runtime.objects import Objects
     from learnling.storage.files import Files
     from learnling.task import Task
 

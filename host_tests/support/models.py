@@ -88,7 +88,14 @@ def rewards(task, steps=10, episodes=1, runtime="cpython", model=None, **setting
     recipe = Recipe(str(task), "sarsa", {"budget": 400}, model=model and str(model))
     rig, seen = build_rig(recipe, settings), []
     score = rig.score
-    rig.score = lambda episode, reward: (seen.append(reward), score(episode, reward))
+    rig.speeds = []  # of the joints, at each step
+
+    def note(episode, reward):
+        seen.append(reward)
+        rig.speeds.append(rig.world.qvel.copy())
+        score(episode, reward)
+
+    rig.score = note
     rig.schedule = lambda: (Episode(True, steps) for _ in range(episodes))
     simulate(recipe, rig, runtime)
     return seen, rig

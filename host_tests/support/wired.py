@@ -122,6 +122,7 @@ class Firmware:
             return bool(self.port.incoming) and self.protocol.quiet()
 
         self.hardware.poll = poll
+        self.hardware.board.attentive = True
         try:
             while True:
                 try:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from ..project.board_sources import TASK
 from ..project.recipe import Recipe
-from ..toolchains import start_micropython
+from ..toolchains import HEAP_BYTES, start_micropython
 from .trial import Trial
 
 GUEST = Path(__file__).with_name("allocation_guest.py")
+HEAP_PER_CHARACTER = 64  # of the recording, which the guest holds as lists
 
 
 def allocation_mistake(recipe: Recipe, trial: Trial) -> str | None:
@@ -17,8 +18,9 @@ def allocation_mistake(recipe: Recipe, trial: Trial) -> str | None:
     tape = trial.drivers
     drivers = [trial.hardware.wiring, tape.answers, tape.calls]
     order = [recipe.portable_task(), settings, trial.calls, trial.readings, drivers]
-    with start_micropython(GUEST) as guest:
-        output, _ = guest.communicate(json.dumps(order, ensure_ascii=False) + "\n")
+    line = json.dumps(order, ensure_ascii=False) + "\n"
+    with start_micropython(GUEST, heap_bytes=HEAP_BYTES + HEAP_PER_CHARACTER * len(line)) as guest:
+        output, _ = guest.communicate(line)
     if not guest.returncode:
         return None
     place = f"{recipe.task}: a step"
@@ -26,7 +28,7 @@ def allocation_mistake(recipe: Recipe, trial: Trial) -> str | None:
         path = recipe.task if file == TASK else Path(recipe.task).parent / file
         place = f"{path}: line {line}"
     error = output.strip().rpartition("\n")[2]
-    if error.startswith("MemoryError"):
+    if "heap is locked" in error:
         advice = "Use whole numbers, and make arrays in setup."
         return f"{place} allocates, so the board will pause to collect. {advice}"
     return f"{place} fails on MicroPython: {error}"

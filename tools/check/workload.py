@@ -93,7 +93,7 @@ def workload_of(recipe: Recipe) -> list[Span]:
     """The periods of its first steps of learning, on its rig or else on made-up readings."""
     session = recipe.build()
     own = set(Modules(recipe.task_file).trees) if recipe.task_file else set()
-    with blaming(recipe.task_file), redirect_stdout(io.StringIO()):
+    with blaming(recipe.own_file), redirect_stdout(io.StringIO()):
         rig = stand_in_rig(recipe, session.task)
         tracer = _Tracer(session, Circuit(rig, plain_wiring(session.task)), own)
         tracer.run()

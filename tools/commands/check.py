@@ -34,11 +34,12 @@ from . import options
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_task(parser)
     options.add_agent_name(parser)
+    options.add_model(parser)
     options.add_assignments(parser, "--set", "a setting of the agent or the task")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    recipe = Recipe(arguments.task, arguments.agent, dict(arguments.set))
+    recipe = Recipe(arguments.task, arguments.agent, dict(arguments.set), model=arguments.model)
     trial, whole = _try_out(recipe)
     mistakes = [f"{recipe.task}: {mistake}" for mistake in trial.mistakes.values()]
     direct = recipe.direct_use()
@@ -73,7 +74,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _try_out(recipe: Recipe) -> tuple[Trial, bool]:
     """The trial, and whether it ran to its end."""
     modelled = has_rig(recipe)
-    with blaming(recipe.task_file):
+    with blaming(recipe.own_file):
         task = recipe.build().task
         trial = Trial(task, stand_in_rig(recipe, task), _watched_modules(recipe))
         direct = recipe.direct_use()

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from learnling.agent import Agent
+from learnling.repl.controller import Controller
 from learnling.runtime.board.console import Console
-from learnling.runtime.controller import Controller
 from learnling.runtime.hardware import Hardware
 from learnling.runtime.mirror import roots_of
 from learnling.runtime.runner import Runner

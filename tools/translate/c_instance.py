@@ -88,7 +88,11 @@ def translate_instance(
     state = module.contents(fields)
     source = paragraphs(
         [NOTICE, _PREAMBLE],
-        ["typedef struct __attribute__((aligned(8))) {", *(members or ["    char unused;"]), "} State;"],
+        [
+            "typedef struct __attribute__((aligned(8))) {",
+            *(members or ["    char unused;"]),
+            "} State;",
+        ],
         [f'_Static_assert(sizeof(State) == {len(state)}, "the tools lay it out otherwise");'],
         [_DRIVERS, *prototypes, '#include "integers.h"'],
         [f"#define {macro} {text}" for macro, text in module.constants.items()],

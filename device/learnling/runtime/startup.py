@@ -65,7 +65,7 @@ def objects_of(robot: "Any", whole: bool = True) -> "Any":
         before = collector.threshold()
         collector.threshold(_GARBAGE_BYTES)
     try:
-        return load("runtime.objects", "Objects")(robot, whole)
+        return load("repl.objects", "Objects")(robot, whole)
     finally:
         if ON_MICROPYTHON:
             collector.threshold(before)

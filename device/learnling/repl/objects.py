@@ -1,8 +1,8 @@
 """A Robot as Python objects. One that is machine code has them only while something needs them."""
 
 from learnling import unload
-from learnling.native import ON_MICROPYTHON, TYPE_CHECKING
-from learnling.runtime.controller import Controller
+from learnling.native import ON_MICROPYTHON, TYPE_CHECKING, const, micropython
+from learnling.repl.controller import Controller
 from learnling.runtime.hardware import Hardware
 from learnling.runtime.runner import Runner
 from learnling.runtime.twin import LEARNER, NOTHING, WHOLE
@@ -14,6 +14,7 @@ from learnling.storage.tuning import Tuning
 if TYPE_CHECKING:
     from typing import Any
 
+_QUEUE_DEPTH = const(8)
 # The modules that the loop does not need. They are dropped after each call, to spare the heap.
 _TRANSIENT = (
     "link.phrases storage.calibration storage.copies storage.inspection runtime.assembly "
@@ -83,4 +84,8 @@ class Objects:
             self.prepare(NOTHING)
             for name in _TRANSIENT.split() if ON_MICROPYTHON else ():
                 unload("learnling." + name)
+        elif ON_MICROPYTHON:
+            # The firmware's queue keeps its last callbacks, and the watchdog's holds all of this.
+            for _ in range(_QUEUE_DEPTH):
+                micropython.schedule(id, None)
         return not self.kept
