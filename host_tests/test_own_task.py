@@ -155,3 +155,30 @@ def test_const_prints_and_a_rigs_own_modules_work_beside_json(edited, runtime):
 
 def test_sim_asks_for_a_model(edited):
     assert "mine_rig.py" in refusal("sim", edited("Dimmer", "Dimmer", rig=False))
+
+
+MANY_READINGS = """
+from learnling import Analog, Box, Discrete, Task
+
+class Many(Task):
+    name = "many"
+    parts = tuple(Analog(f"dial{number}") for number in range(12))
+    observations = Box((0,), (1023,))
+    actions = Discrete(2)
+
+    def reset(self):
+        pass
+
+    def step(self, action):
+        for _ in range(15):
+            self.wait(1)
+        return 0
+"""
+
+
+@pytest.mark.tier("micropython")
+def test_a_long_recording_is_not_taken_for_a_step_that_allocates(tmp_path):
+    (tmp_path / "many.py").write_text(MANY_READINGS)
+    status, out, _ = learnling("check", tmp_path / "many.py")
+    assert status == 0, out
+    assert "allocat" not in out and "MemoryError" not in out

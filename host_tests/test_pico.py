@@ -51,10 +51,11 @@ def on_both(*words):
     return [run["runs"][0] for run in runs]
 
 
+@pytest.mark.parametrize(("native", "steps"), [(False, 150), (True, 1000)], ids=["viper", "native"])
 @pytest.mark.parametrize(("task", "agent"), PAIRINGS)
-def test_a_recorded_run_gives_the_same_bits_without_allocating(task, agent):
-    recorder = record(Recipe(task, agent), 150)
-    played = replay(recorder.agent, 0, recorder.tape)
+def test_a_recorded_run_gives_the_same_bits_without_allocating(task, agent, native, steps):
+    recorder = record(Recipe(task, agent), steps)
+    played = replay(recorder.agent, 0, recorder.tape, native)
     assert played.mismatches == 0
     assert played.weights == bytes(recorder.agent.weights)
     assert played.allocated_bytes == 0
