@@ -136,7 +136,8 @@ def test_an_avr_that_is_reset_stops_a_servo_that_was_turning(tmp_path):
 
 
 def test_an_esp32_sends_neutral_even_if_it_must_hold_that_back(tmp_path, monkeypatch, widths):
-    monkeypatch.setattr("learnling.runtime.board.pwm.sys", SimpleNamespace(platform="esp32"))
+    for module in ("board", "board.pwm"):
+        monkeypatch.setattr(f"learnling.runtime.{module}.sys", SimpleNamespace(platform="esp32"))
     members = "    def step(self, action):\n        self.wait(200)\n        self.drive[0] = 1024\n"
     members += "        self.wait(1)\n        return 0"
     rig = logged(recipe_with(tmp_path, 'ContinuousServo("left")', members), "cpython", 1)

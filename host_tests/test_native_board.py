@@ -106,6 +106,49 @@ def test_every_call_gives_what_it_does_with_viper(tmp_path):
     assert [len(lines) for lines in transcripts[0][2:4]] == [5, 1]
 
 
+TUNED = """
+from learnling import Analog, Box, Discrete, Motor, Task
+import prizes
+
+BONUS = 0
+
+class Extra:
+    each = 0
+
+class Tuned(Task):
+    name = "tuned"
+    parts = (Motor("motor"), Analog("dial"))
+    observations = Box((0,), (1023,))
+    actions = Discrete(2)
+    step_limit = 2
+
+    def reset(self):
+        pass
+
+    def step(self, action):
+        self.tick()
+        return prizes.PRIZE + prizes.doubled() + BONUS + Extra.each
+"""
+
+
+@on_the_pico
+def test_a_changed_constant_of_a_module_takes_effect(tmp_path):
+    (tmp_path / "tuned.py").write_text(TUNED)
+    (tmp_path / "prizes.py").write_text("PRIZE = HALF = 0\ndef doubled():\n    return 2 * HALF")
+    with pico_with(Recipe(str(tmp_path / "tuned.py"), "sarsa", {"budget": 400})) as pico:
+        said(pico, f"{WAKE}; robot.save('copy')")
+        with pytest.raises(GuestError, match="ImportError"):
+            pico.execute("import prizes")
+        said(pico, "robot.task; import prizes, user_task")
+        assert SLOWER not in "".join(said(pico, "robot.learn(1)"))
+        changes = {"prizes.PRIZE": 6, "prizes.HALF": 12, "user_task.BONUS": 6}
+        for name, total in (changes | {"user_task.Extra.each": 6}).items():
+            notice, episode = said(pico, f"{name} = 3; robot.learn(1); {name} = 0")
+            assert notice.startswith(f"{name.rpartition('.')[2]} {SLOWER}")
+            assert episode.split()[6] == str(total)
+            assert said(pico, "robot.learn(1)")[-1].split()[6] == "0"
+
+
 @on_the_pico
 def test_what_the_code_cannot_take_runs_in_python_and_is_named(tmp_path):
     with pico_with(game(tmp_path)) as pico:

@@ -56,9 +56,11 @@ class Robot:
         self.arguments = task, agent, seed, wiring, settings
         self.reserve: Any = []
         self.busy = False
-        wake(self)
-        Robot.latest = self
-        self._tidy(modules)
+        try:
+            wake(self)
+            Robot.latest = self
+        finally:
+            self._tidy(modules)
 
     def __repr__(self) -> str:
         return "<Robot: {} on {}. Try .help()>".format(*self.names)

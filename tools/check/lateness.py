@@ -32,9 +32,10 @@ def forecast(recipe: Recipe, board: Board, form: Form) -> Forecast:
         return Forecast([_unknown(reason)])
     if timing.verdict == "fits":
         return Forecast([f"{_figures(timing).capitalize()}{_doubt(timing)}."], timing)
-    return Forecast(
-        [_warning(f"the {board.title}", timing), _advice(recipe, {form: timing})], timing
-    )
+    lines = [_warning(f"the {board.title}", timing), _advice(recipe, {form: timing})]
+    if form == "viper" and board.architectures[0] in PROCESSORS:
+        lines.append("As machine code, without --no-native, it is far quicker.")
+    return Forecast(lines, timing)
 
 
 def survey(recipe: Recipe, in_subset: bool) -> tuple[list[str], bool]:
@@ -80,7 +81,7 @@ def _workload_on_the_avr(recipe: Recipe, workload: list[Span]) -> list[Span]:
 
 
 def _unknown(reason: Exception) -> str:
-    return f"The time of a step was not estimated: {reason}"
+    return f"Its steps failed when tried here, so they were not timed: {reason}"
 
 
 def _listed(names: list[str]) -> str:

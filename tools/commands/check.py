@@ -113,7 +113,8 @@ def _verdict_on_the_subset(recipe: Recipe) -> tuple[str, bool]:
         session, _ = wired_session(recipe, plain_wiring(recipe.build().task))
         check_subset(session)
     except Refusal as reason:
-        return f"It cannot be built for the AVR: {reason}", False
+        elsewhere = "On other boards, only its agent can be machine code."
+        return f"It cannot be built for the AVR: {reason}\n{elsewhere}", False
     verdict = ["It keeps to the integer subset. `learnling avr` says whether it fits the chip."]
     limits = [each for each in survey_task(session.task).limits if not each.source.ours]
     for path in dict.fromkeys(each.source.path for each in limits):

@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterator
 from types import MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
+from learnling import native
 from learnling.errors import Refusal
 from learnling.runtime.hardware import Hardware
 from learnling.runtime.mirror import ROOT, SCALAR, SPAN, trait
 
+from ..project.folder import PREFIX
 from ..translate import CFunction, Instance
 from ..translate.c_instance import FORMATS
 from ..translate.ranges import Range
@@ -18,6 +20,10 @@ from .drivers import BoardStandIn, FilesStandIn
 Row = list[Any]
 
 _UNLIKE_PYTHON = (CFunction, SimpleNamespace, BoardStandIn, memoryview, float)
+
+
+def _is_users_module(value: object) -> bool:
+    return isinstance(value, ModuleType) and value.__name__.startswith(PREFIX)
 
 
 class Table:
@@ -84,11 +90,21 @@ class Table:
             if id(member) in self.things and self._is_data(member)
         }
         names = {"slots"} if isinstance(value, FilesStandIn) else held | self.names[thing]
+        if _is_users_module(value):
+            names |= {name for name, member in vars(value).items() if self._is_folded(name, member)}
         yield from ((name, Place(thing, name)) for name in sorted(names) if name.isidentifier())
+
+    def _is_folded(self, name: str, member: object) -> bool:
+        """Whether a name of a user's module may lead to a number that is built into the code."""
+        if name.startswith("_") or hasattr(native, name):
+            return False  # a board has no private `const`, and has other flags
+        if isinstance(member, type) and id(member) in self.things:
+            return member.__module__.startswith(PREFIX)
+        return isinstance(member, int) or _is_users_module(member)
 
     def _is_data(self, member: object) -> bool:
         thing = self.things[id(member)]
-        ours = isinstance(member, ModuleType) and member.__name__.startswith("learnling")
+        ours = isinstance(member, ModuleType) and not _is_users_module(member)
         plain = member is None or callable(member) or isinstance(member, str)
         return not (ours or plain) and bool(
             thing.kind or self.names[thing] or isinstance(member, tuple)

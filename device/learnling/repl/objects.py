@@ -1,5 +1,7 @@
 """A Robot as Python objects. One that is machine code has them only while something needs them."""
 
+import sys
+
 from learnling import unload
 from learnling.native import ON_MICROPYTHON, TYPE_CHECKING, const, micropython
 from learnling.repl.controller import Controller
@@ -29,7 +31,7 @@ class Objects:
     def __init__(self, robot: "Any", whole: bool = True) -> None:
         """`whole` says that the deployed machine code has this task, on these pins."""
         from learnling.runtime.deployed import deployed
-        from learnling.runtime.installation import layout_of, read, table
+        from learnling.runtime.installation import FOLDER, layout_of, read, table
 
         session, robot.board.wiring = deployed(*robot.arguments)
         task, agent = session.task, session.agent
@@ -43,6 +45,7 @@ class Objects:
         self.controller = Controller(Runner(session, store), robot.console)
         self.twin: Any = None
         self.obstacle = ""
+        self.beside = FOLDER + "beside"
         setup = read("setup.json")
         layout = layout_of(setup) if agent.name == setup.get("agent") else {}
         self.kept = not (layout and whole)
@@ -72,7 +75,9 @@ class Objects:
         obstacle = self.twin and self.twin.hasten(level)
         if self.twin and obstacle and obstacle != self.obstacle:
             self.obstacle = obstacle
-            rest = "only the agent is machine code" if self.twin.level else "the agent is viper"
+            rest = "only the agent is machine code"
+            if not self.twin.level:
+                obstacle, rest = "the agent's shape", "the agent is viper"
             print(f"{obstacle} is not as it was deployed, so {rest}. For full speed, deploy again")
 
     def finish(self) -> bool:
@@ -85,6 +90,8 @@ class Objects:
             for name in _TRANSIENT.split() if ON_MICROPYTHON else ():
                 unload("learnling." + name)
         elif ON_MICROPYTHON:
+            if self.beside in sys.path:  # or a change to such a module would go unseen
+                sys.path.remove(self.beside)
             # The firmware's queue keeps its last callbacks, and the watchdog's holds all of this.
             for _ in range(_QUEUE_DEPTH):
                 micropython.schedule(id, None)

@@ -28,8 +28,9 @@ def link(code: "Any", layout: "dict[str, Any]", state: "Any") -> Compiled:
     compiled = Compiled()
     compiled.calls = layout["calls"]
     compiled.code = code
-    compiled.state = array("H", bytes(2 * layout["words"]))
-    state.readinto(compiled.state)
+    compiled.state = array("H", range(layout["words"]))  # bytes would need as much again
+    for at in range(state.readinto(compiled.state) // 2, layout["words"]):
+        compiled.state[at] = 0  # the places of what it is given
     compiled.given = [None] * (FIRST_DRIVER + len(layout["drivers"]))
     give(compiled, RAISE, compiled.fault)
     give(compiled, BREATHE, compiled.poll)
