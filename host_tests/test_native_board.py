@@ -106,6 +106,14 @@ def test_every_call_gives_what_it_does_with_viper(tmp_path):
     assert [len(lines) for lines in transcripts[0][2:4]] == [5, 1]
 
 
+@on_the_pico
+def test_building_the_objects_twice_leaves_the_free_heap_in_one_piece(tmp_path):
+    with pico_with(game(tmp_path)) as pico:
+        said(pico, f"{WAKE}; robot.learn(1); robot.save('copy'); robot.learn(1)")
+        said(pico, "robot.task; robot.learn(1)")
+        assert said(pico, "print(len(bytearray(60000)))") == ["60000"]
+
+
 TUNED = """
 from learnling import Analog, Box, Discrete, Motor, Task
 import prizes

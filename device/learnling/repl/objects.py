@@ -52,9 +52,10 @@ class Objects:
         if not layout:
             return
         from learnling.runtime.linking import connect
-        from learnling.runtime.startup import proved_code
+        from learnling.runtime.startup import compactly, proved_code
         from learnling.runtime.twin import Twin
 
+        self.compactly = compactly
         code = compiled or proved_code(setup, layout)
         twin = Twin(code, layout, table, session, self.controller)
         if compiled:
@@ -72,7 +73,7 @@ class Objects:
 
     def prepare(self, level: int) -> None:
         """Hand over to machine code up to this level, and say so once if it cannot be."""
-        obstacle = self.twin and self.twin.hasten(level)
+        obstacle = self.twin and self.compactly(lambda: self.twin.hasten(level))
         if self.twin and obstacle and obstacle != self.obstacle:
             self.obstacle = obstacle
             rest = "only the agent is machine code"

@@ -24,6 +24,7 @@ from learnling.storage.files import Files, path_of
 from learnling.storage.store import NO_SLOT
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from learnling.runtime.compiled import Compiled
@@ -59,13 +60,17 @@ def wake(robot: "Any") -> None:
 
 
 def objects_of(robot: "Any", whole: bool = True) -> "Any":
-    """Imports leave names that are never freed. Amid garbage they would lie all over the heap."""
+    return compactly(lambda: load("repl.objects", "Objects")(robot, whole))
+
+
+def compactly(work: "Callable[[], Any]") -> "Any":
+    """What outlives much garbage would lie all over the heap, and leave no large block free."""
     collector: Any = gc
     if ON_MICROPYTHON:
         before = collector.threshold()
         collector.threshold(_GARBAGE_BYTES)
     try:
-        return load("repl.objects", "Objects")(robot, whole)
+        return work()
     finally:
         if ON_MICROPYTHON:
             collector.threshold(before)
