@@ -48,7 +48,8 @@ def test_a_frequency_that_the_firmware_does_not_give_is_a_fault(given, monkeypat
 
 @pytest.mark.parametrize(("part", "period_us"), [(Servo("p"), 20000), (Motor("p"), 50)])
 def test_an_esp32_gets_one_duty_a_period_and_always_the_last(part, period_us, monkeypatch):
-    monkeypatch.setattr("learnling.runtime.board.pwm.sys", SimpleNamespace(platform="esp32"))
+    for module in ("board", "board.pwm"):
+        monkeypatch.setattr(f"learnling.runtime.{module}.sys", SimpleNamespace(platform="esp32"))
     hardware, task, chip = hardware_for((part,), {"p": {"pin": 0, "forward": 0, "reverse": 1}})
     with hardware:
         for value, ms in ((10, 0), (20, 1), (30, 0), (155, 50), (155, 50), (155, 50)):

@@ -164,11 +164,13 @@ class _Plan:
         drivers = [each for each in instance.drivers if each != _MARK]
         weights = instance.fields[Place(instance.memory.thing(agent.weights))]
         outputs, first = len(self.calls.action), weights.offset // 2
+        observation = instance.fields[Place(instance.memory.thing(self.calls.observation))]
         numbered = [name.partition("_") for name in ("", *self.entries)]
         calls = {name: at for at, (owner, _, name) in enumerate(numbered) if owner == "agent"}
         layout = self.layout | {
             "rows": counts,
             "agent": [agent.observations.size, outputs, first, first + weights.length, calls],
+            "observation": observation.offset // 2,
             "calls": " ".join(name * (owner == "robot") for owner, _, name in numbered),
             "drivers": [self.drivers.known[each] for each in drivers],
         }

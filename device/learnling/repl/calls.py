@@ -91,10 +91,14 @@ def policy(controller: "Any", across: int, down: int) -> None:
     layout = read(MACHINE_CODE + "layout")
     agent: Any = _Agent()
     agent.observations, agent.actions = spaces_of(*layout["spaces"])
+    # The agent's calls pass through the task's own observation, which a reset may leave as it is.
+    first = layout["observation"]
+    observation = controller.state[first : first + agent.observations.size]
     try:
         agent.start = stand_in(controller, layout, agent)["start"]
         print_policy(agent, across, down)
     finally:
+        controller.state[first : first + len(observation)] = observation
         stand_down(controller)
 
 
