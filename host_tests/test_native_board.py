@@ -279,6 +279,14 @@ def test_a_two_wheeled_robot_is_never_late_at_200_hertz(tmp_path):
         found = runtime.measurements()
     assert sum(episode.steps for episode in rig.episodes) > 100
     assert (found["overruns"], found["allocated_bytes"]) == (0, 0)
+    assert rig.task.period_ms == 5
+
+    # With saves and the terminal too.
+    rig = build_rig(recipe, {})
+    wiring = plan_wiring(PICO, rig.task)
+    with Pico(bundle(recipe, wiring, "armv6m"), WiredPins(Circuit(rig, wiring))) as pico:
+        assert len(said(pico, f"{WAKE}; robot.learn(2, 150)")) == 2
+        assert said(pico, "print(robot.hardware.overruns)") == ["0"]
 
 
 @pytest.mark.tier("micropython")

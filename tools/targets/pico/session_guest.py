@@ -51,12 +51,14 @@ class Guest:
 
     def episode(self, learning: bool, step_limit: int) -> None:
         session = self.session
-        (self.compiled or self.hardware).sleep(0)  # the host's pause does not make a step late
+        sleep = (self.compiled or self.hardware).sleep
+        sleep(0)  # the host's pause does not make a step late
         run_episode = self.compiled and self.compiled.run_episode
         if not run_episode:
             session.step_limit = step_limit
             session.begin(learning)
         before = gc.mem_alloc()  # type: ignore[attr-defined]
+        sleep(0)  # nor does that count, which takes 8 ms
         if run_episode:
             run_episode(learning, step_limit)
         while not run_episode and session.advance():
