@@ -249,3 +249,11 @@ def test_the_library_compiles_for_other_systems(tmp_path, target, magic):
     source = agent_blueprint(Recipe("crawler").build().agent).source
     zig.build(source, path := tmp_path / "robot.library", "-target", target, *library.FLAGS)
     assert path.read_bytes().startswith(magic)
+
+
+def test_a_default_that_was_given_by_name_has_its_own_build():
+    spaces = Box((0,), (100,)), Discrete(2)
+    plain = Sarsa(*spaces)
+    for agent in (plain, Sarsa(*spaces, alpha=plain.alpha)):
+        twin = twin_of(agent_blueprint(agent), SimpleNamespace(agent=agent))
+        assert twin.hasten(LEARNER) == ""

@@ -81,7 +81,8 @@ def agent_folder(agent: Agent) -> Path:
     spaces = [
         (type(space).__name__, space.layout()) for space in (agent.observations, agent.actions)
     ]
-    return folder_for(agent.name, spaces, list(agent.settings), agent.continuing)
+    numbers = {name: value for name, value in vars(agent).items() if isinstance(value, int)}
+    return folder_for(agent.name, spaces, list(agent.settings), agent.continuing, numbers)
 
 
 def agent_blueprint(fresh: Agent) -> Blueprint:
