@@ -107,7 +107,7 @@ def test_every_call_gives_what_it_does_with_viper(tmp_path):
 
 
 @on_the_pico
-def test_building_the_objects_twice_leaves_the_free_heap_in_one_piece(tmp_path):
+def test_building_the_objects_leaves_the_free_heap_in_one_piece(tmp_path):
     with pico_with(game(tmp_path)) as pico:
         said(pico, f"{WAKE}; robot.learn(1); robot.save('copy'); robot.learn(1)")
         said(pico, "robot.task; robot.learn(1)")
@@ -145,9 +145,7 @@ def test_a_changed_constant_of_a_module_takes_effect(tmp_path):
     (tmp_path / "prizes.py").write_text("PRIZE = HALF = 0\ndef doubled():\n    return 2 * HALF")
     with pico_with(Recipe(str(tmp_path / "tuned.py"), "sarsa", {"budget": 400})) as pico:
         said(pico, f"{WAKE}; robot.save('copy')")
-        with pytest.raises(GuestError, match="ImportError"):
-            pico.execute("import prizes")
-        said(pico, "robot.task; import prizes, user_task")
+        said(pico, "import prizes, user_task")
         assert SLOWER not in "".join(said(pico, "robot.learn(1)"))
         changes = {"prizes.PRIZE": 6, "prizes.HALF": 12, "user_task.BONUS": 6}
         for name, total in (changes | {"user_task.Extra.each": 6}).items():

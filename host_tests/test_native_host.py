@@ -251,9 +251,12 @@ def test_the_library_compiles_for_other_systems(tmp_path, target, magic):
     assert path.read_bytes().startswith(magic)
 
 
-def test_a_default_that_was_given_by_name_has_its_own_build():
-    spaces = Box((0,), (100,)), Discrete(2)
-    plain = Sarsa(*spaces)
-    for agent in (plain, Sarsa(*spaces, alpha=plain.alpha)):
+def test_defaults_that_were_given_by_name_have_their_own_build(monkeypatch, tmp_path):
+    monkeypatch.setattr(cache, "user_cache_path", lambda _: tmp_path)
+    plain = Recipe("arm", "sarsa").build().agent
+    defaults = {each.name: plain.get(each.name) for each in plain.PARAMETERS}
+    named = Recipe("arm", "sarsa", defaults).build().agent
+    assert list(named.settings) == list(plain.settings)
+    for agent in (named, plain):
         twin = twin_of(agent_blueprint(agent), SimpleNamespace(agent=agent))
         assert twin.hasten(LEARNER) == ""

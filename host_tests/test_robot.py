@@ -60,9 +60,9 @@ def test_no_watchdog_is_armed(wake):
 @pytest.mark.tier("micropython")
 def test_every_call_works_on_micropython_and_leaves_no_help_in_memory(tmp_path):
     script = f"""{BOOT}
-import os, learnling.robot
+import os, learnling.runtime.startup
 os.chdir({str(tmp_path)!r})
-learnling.robot.time = sys.modules["machine"]
+learnling.runtime.startup.time = sys.modules["machine"]
 {MAKE_ROBOT}
 robot.help()
 robot.selftest()
@@ -73,7 +73,8 @@ robot.save("a.ckpt")
 robot.forget()
 robot.load("a.ckpt")
 robot.evaluate(1)
-print([name for name in sys.modules if name.startswith("learnling.repl.")])
+loop = ("learnling.repl.controller", "learnling.repl.objects")
+print([name for name in sys.modules if name.startswith("learnling.repl.") and name not in loop])
 {MAKE_ROBOT}
 robot.list()
 print(robot.runner.store.checkpoint.dump() == open("a.ckpt", "rb").read())

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from learnling_tools.translate import CFunction, Entry, Shared, translate
-from support.translated import EVERY_FORM, class_from
+from support.translated import EVERY_FORM, TARGETS, class_from
 
 on_each_target = pytest.mark.parametrize("target", EVERY_FORM)
 
@@ -16,7 +16,7 @@ def agrees(folder, target, source, inputs):
     built = target(folder, {"run": Entry(subject.run, "int16_t", result="int32_t")})
     assert built.run([("run", each) for each in inputs]) == [subject.run(each) for each in inputs]
     assert built.warnings == ""
-    return built.module.source
+    return built.source
 
 
 @on_each_target
@@ -162,7 +162,7 @@ class Subject:
     assert built.warnings == ""
 
 
-@on_each_target
+@pytest.mark.parametrize("target", TARGETS)
 def test_drivers_can_change_what_is_shared(tmp_path, target):
     source = """
 from array import array

@@ -66,11 +66,9 @@ class Robot:
         return "<Robot: {} on {}. Try .help()>".format(*self.names)
 
     def __getattr__(self, name: str) -> "Any":
-        """Whoever is given one of the objects may change it, so from then on they are kept."""
         if name not in ("task", "agent", "runner", "hardware", "protocol"):
             raise AttributeError(name)
         objects = self.in_python()
-        objects.kept = True
         if not self.busy:
             objects.prepare(NOTHING)
         return getattr(objects.controller, name)
@@ -194,8 +192,8 @@ class Robot:
 
     def _tidy(self, modules: "Any") -> None:
         """With machine code alone, give back all that was imported besides these modules."""
-        if self.objects and self.objects.finish():
-            self.objects = None
+        if self.objects:
+            self.objects.finish()
         if ON_MICROPYTHON:
             for name in list(sys.modules) if modules and not self.objects else ():
                 # Machine code can never be freed, so it must not be imported twice.

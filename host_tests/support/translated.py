@@ -77,6 +77,7 @@ class Target:
 
     def translate(self, entries, shared, folder):
         self.module = translate("module", entries, shared)
+        self.source = self.module.source
         return [self.module.write(folder)]
 
     def packed(self, calls):
@@ -119,6 +120,7 @@ class InOneStruct(Host):
 
     def translate(self, entries, shared, folder):
         instance = translate_instance(entries, shared or {})
+        self.source = instance.source
         (folder / "integers.h").write_text(SUPPORT)
         (folder / "module.h").write_text(
             instance.source.replace("__attribute__((minsize))", "")

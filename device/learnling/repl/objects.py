@@ -1,9 +1,11 @@
-"""A Robot as Python objects. One that is machine code has them only while something needs them."""
+"""A Robot as Python objects. One that is machine code has them once something has needed them.
 
-import sys
+They are never dropped. The collector takes some of the machine code's words for pointers, so they
+would often stay in the heap all the same, and the next need would load a second copy.
+"""
 
 from learnling import unload
-from learnling.native import ON_MICROPYTHON, TYPE_CHECKING, const, micropython
+from learnling.native import ON_MICROPYTHON, TYPE_CHECKING
 from learnling.repl.controller import Controller
 from learnling.runtime.hardware import Hardware
 from learnling.runtime.runner import Runner
@@ -16,7 +18,6 @@ from learnling.storage.tuning import Tuning
 if TYPE_CHECKING:
     from typing import Any
 
-_QUEUE_DEPTH = const(8)
 # The modules that the loop does not need. They are dropped after each call, to spare the heap.
 _TRANSIENT = (
     "link.phrases storage.calibration storage.copies storage.inspection runtime.assembly "
@@ -31,7 +32,7 @@ class Objects:
     def __init__(self, robot: "Any", whole: bool = True) -> None:
         """`whole` says that the deployed machine code has this task, on these pins."""
         from learnling.runtime.deployed import deployed
-        from learnling.runtime.installation import FOLDER, layout_of, read, table
+        from learnling.runtime.installation import layout_of, read, table
 
         session, robot.board.wiring = deployed(*robot.arguments)
         task, agent = session.task, session.agent
@@ -45,10 +46,8 @@ class Objects:
         self.controller = Controller(Runner(session, store), robot.console)
         self.twin: Any = None
         self.obstacle = ""
-        self.beside = FOLDER + "beside"
         setup = read("setup.json")
         layout = layout_of(setup) if agent.name == setup.get("agent") else {}
-        self.kept = not (layout and whole)
         if not layout:
             return
         from learnling.runtime.linking import connect
@@ -81,19 +80,8 @@ class Objects:
                 obstacle, rest = "the agent's shape", "the agent is viper"
             print(f"{obstacle} is not as it was deployed, so {rest}. For full speed, deploy again")
 
-    def finish(self) -> bool:
-        """After each call. Says whether the machine code can go on alone."""
-        if not self.kept:
-            self.prepare(WHOLE)
-            self.kept = self.current() is self.controller
-        if self.kept:
-            self.prepare(NOTHING)
-            for name in _TRANSIENT.split() if ON_MICROPYTHON else ():
-                unload("learnling." + name)
-        elif ON_MICROPYTHON:
-            if self.beside in sys.path:  # or a change to such a module would go unseen
-                sys.path.remove(self.beside)
-            # The firmware's queue keeps its last callbacks, and the watchdog's holds all of this.
-            for _ in range(_QUEUE_DEPTH):
-                micropython.schedule(id, None)
-        return not self.kept
+    def finish(self) -> None:
+        """After each call."""
+        self.prepare(NOTHING)
+        for name in _TRANSIENT.split() if ON_MICROPYTHON else ():
+            unload("learnling." + name)
