@@ -138,7 +138,7 @@ class Robot:
             # A task that allocates keeps half of what is free.
             try:
                 for _ in range(min(_RESERVE_BLOCKS, gc.mem_free() // (2 * _BLOCK_BYTES))):  # type: ignore[attr-defined]
-                    self.reserve.append(bytearray(_BLOCK_BYTES))
+                    self.reserve.append([0] * (_BLOCK_BYTES // 4))
             except MemoryError:
                 pass  # the rest is in small pieces
         while True:
@@ -173,7 +173,8 @@ class Robot:
             try:
                 result = action(loop, *arguments)
             finally:
-                self.reserve.clear()
+                while self.reserve:
+                    self.reserve.pop().clear()  # a false pointer to it now keeps nothing
                 self.board.attentive = False
             _settle(loop)
             return result
