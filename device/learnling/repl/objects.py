@@ -72,7 +72,7 @@ class Objects:
 
     def prepare(self, level: int) -> None:
         """Hand over to machine code up to this level, and say so once if it cannot be."""
-        obstacle = self.twin and self.compactly(lambda: self.twin.hasten(level))
+        obstacle = self.twin and self.compactly(self.twin.hasten, level)
         if self.twin and obstacle and obstacle != self.obstacle:
             self.obstacle = obstacle
             rest = "only the agent is machine code"

@@ -63,14 +63,14 @@ def objects_of(robot: "Any", whole: bool = True) -> "Any":
     return compactly(lambda: load("repl.objects", "Objects")(robot, whole))
 
 
-def compactly(work: "Callable[[], Any]") -> "Any":
+def compactly(work: "Callable[..., Any]", *arguments: object) -> "Any":
     """What outlives much garbage would lie all over the heap, and leave no large block free."""
     collector: Any = gc
     if ON_MICROPYTHON:
         before = collector.threshold()
         collector.threshold(_GARBAGE_BYTES)
     try:
-        return work()
+        return work(*arguments)
     finally:
         if ON_MICROPYTHON:
             collector.threshold(before)
