@@ -39,16 +39,22 @@ def readings(folder, runtime, metres, period=50, part='HCSR04("front")'):
     return logged(recipe, runtime, len(metres), lambda at: {"front": script[at]}).column("reward")
 
 
+def readings_in_step(folder, runtime, metres):
+    """The pings gain 2 ms on each tick, so they have found its beat within 25 steps."""
+    return readings(folder, runtime, [0.5] * 25 + metres)[25:]
+
+
 @on_each_runtime
 def test_each_step_at_20_hz_gets_a_new_distance_to_the_millimetre(tmp_path, exact, runtime):
     millimetres = [20, 21, 100, 350, 3999, 40, 1000, 2500, *range(200, 300, 7)]
-    found = readings(tmp_path, runtime, [each / 1000 for each in millimetres])
+    found = readings_in_step(tmp_path, runtime, [each / 1000 for each in millimetres])
     assert found == pytest.approx(millimetres, abs=1)
 
 
 @on_each_runtime
 def test_a_lost_echo_is_wild_and_an_open_room_reads_as_the_reach(tmp_path, exact, runtime):
-    found = readings(tmp_path, runtime, [0.5, -1, 0.5, -1, -1, 0.5, -1, 9, -1, -1, -1, 0.5])
+    metres = [0.5, -1, 0.5, -1, -1, 0.5, -1, 9, -1, -1, -1, 0.5]
+    found = readings_in_step(tmp_path, runtime, metres)
     assert found == pytest.approx([500, -1, 500, -1, -1, 500, -1, -1, 4000, 4000, 4000, 500], abs=1)
 
 
