@@ -71,6 +71,13 @@ class WinchRig(Rig):
     def read(self, part):
         return self.height + self.random.gauss(0, 0.001)
 """
+# Garbage then brings a collection soon, and cannot go unnoticed by luck.
+NEARLY_FULL_HEAP = """
+import gc
+import learnling.repl.selftest
+gc.collect()
+ballast = [bytes(500) for _ in range((gc.mem_free() - 30000) // 532)]
+"""
 
 
 def file_of(name):
@@ -238,10 +245,11 @@ def test_it_passes_on_a_pico_and_keeps_its_beat(task, words, native):
     history = record(rig)
     files = bundle(recipe, wiring, "armv6m", native)
     with Pico(files, WiredPins(Circuit(rig, wiring))) as pico:
-        out = pico.execute("from learnling import Robot; robot = Robot(); robot.selftest()")
-        # The self-test allocates, and beside machine code a collection takes 22 ms.
-        collections = 5 if native and rig.task.period_ms < 25 else 0
-        assert int(pico.execute("print(robot.hardware.overruns)")) <= collections
+        pico.execute("from learnling import Robot; robot = Robot()")
+        if not native:  # whose hand-over needs large blocks
+            pico.execute(NEARLY_FULL_HEAP)
+        out = pico.execute("robot.selftest()")
+        assert int(pico.execute("print(robot.hardware.overruns)")) == 0
     assert all(each in out for each in (*words, "Passed.")), out
     assert max(abs(state.x) for state in history) <= 0.2
     assert rig.inputs["motor"] == 0

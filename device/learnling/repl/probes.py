@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
     from learnling.task import Task
 
+_MEDIAN_OF = const(5)  # readings
 _RAIL = const(3)  # a reading this near to either end of the scale
 _MOST_NOISE = const(50)
 _LEAST_CHANGE = const(10)  # in counts: a smaller one may be drift
@@ -129,13 +130,17 @@ class Level(Sensor):
     def restart(self) -> None:
         super().restart()
         self.recent: list[int] = []
+        self.ordered = [0] * _MEDIAN_OF
         self.steady = self.level  # a median, which sees through wild readings
 
     def see(self) -> None:
         self.level = self.task.sense[self.slot]
         self.recent.append(self.level)
-        if len(self.recent) == 5:
-            self.steady = sorted(self.recent)[2]
+        if len(self.recent) == _MEDIAN_OF:
+            for at in range(_MEDIAN_OF):  # `sorted` would allocate
+                self.ordered[at] = self.recent[at]
+            self.ordered.sort()
+            self.steady = self.ordered[_MEDIAN_OF // 2]
             self.cover(self.steady)
             self.recent.pop(0)
 

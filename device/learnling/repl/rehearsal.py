@@ -27,7 +27,7 @@ class Idle:
 
     learning = False
 
-    def start(self, *_: object) -> int:
+    def start(self, _: object, __: object = None) -> int:
         return 0
 
     step = skip = end = start
@@ -48,6 +48,7 @@ class Rehearsal:
         self.strayed = True  # no observation so far has been within its Box
 
     def calibrate(self) -> None:
+        self.watch.collect()
         self.watch.hardware.renew()
         self.task.calibrate()
         self.session.calibrated = True
@@ -58,7 +59,8 @@ class Rehearsal:
         self.by_hand = not isinstance(self.task.actions, ServoSteps)
 
         def notice_motors() -> None:
-            self.by_hand = self.by_hand and not any(motor.level for motor in motors)
+            for motor in motors:
+                self.by_hand = self.by_hand and not motor.level
 
         watch.listeners.append(notice_motors)
         self.session.begin(False)
@@ -116,30 +118,34 @@ class Rehearsal:
         for encoder in watch.encoders:
             encoder.note_reward(session.total - total)
         if self.strayed:
-            box = task.observations
-            self.strayed = not all(
-                box.low[at] <= task.observation[at] <= box.high[at] for at in range(box.size)
-            )
+            self.strayed = self.out_of_bounds()
+
+    def out_of_bounds(self) -> bool:
+        box, observation = self.task.observations, self.task.observation
+        return not all(box.low[at] <= observation[at] <= box.high[at] for at in range(box.size))
 
     def hold(self, action: "Action", steps: int, wary: bool = False) -> int:
         """Repeat an action, and say how often. An end stops it; so can a large move, if wary."""
         task = self.task
-        box = task.observations
         self.step(action)
         first = list(task.observation)
         for taken in range(1, steps):
-            far = wary and any(
-                4 * abs(task.observation[at] - first[at]) > box.high[at] - box.low[at]
-                for at in range(box.size)
-            )
-            if far or (task.ended and not self.running):
+            if (wary and self.far_from(first)) or (task.ended and not self.running):
                 return taken
             self.step(action)
         return steps
 
+    def far_from(self, first: "list[int]") -> bool:
+        box, observation = self.task.observations, self.task.observation
+        for at in range(box.size):  # a generator would allocate at every step
+            if 4 * abs(observation[at] - first[at]) > box.high[at] - box.low[at]:
+                return True
+        return False
+
     def push(self, action: "Action", steps: int = 1, wary: bool = False) -> int:
         """Like hold, and the watch weighs what came of it."""
         watch = self.watch
+        watch.collect()  # what one push and the holds after it leave is far less than the heap
         self.resume()
         before = watch.levels()
         steps = self.hold(action, steps, wary)

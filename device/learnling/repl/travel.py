@@ -8,7 +8,15 @@ if TYPE_CHECKING:
 
 _PRESSING = const(3)  # readings in a row with the motor at half power or more
 _RESTING = const(4)  # readings in a row at one level
-_KEPT = const(24)
+_KEPT = const(25)
+_NEVER = const(65536)  # more than any change
+
+
+def _keep(last: "list[int]", value: int, most: int) -> None:
+    """In place, since a wait must leave no garbage."""
+    if len(last) == most:
+        last.pop(0)
+    last.append(value)
 
 
 class Travel:
@@ -21,31 +29,31 @@ class Travel:
         self.readings: list[int] = []
         self.medians: list[int] = []
         self.fastest = 0  # change over two readings
-        self.slowest: dict[tuple[int, bool], int] = {}  # likewise, at the end of a motor's run
+        self.slowest = [[_NEVER, _NEVER] for _ in motors]  # likewise, at the end of a run each way
         self.resting: list[int] = []  # the last readings at the present level
         self.ends: list[int] = []  # the lowest and highest levels at which it has rested
 
     def see(self) -> None:
         sensor = self.sensor
         self.end_runs(False)
-        self.readings = self.readings[-2:] + [sensor.level]
+        _keep(self.readings, sensor.level, 3)
         if sensor.low is None:
             return
-        self.medians = self.medians[-2:] + [sensor.steady]
+        _keep(self.medians, sensor.steady, 3)
         self.fastest = max(self.fastest, abs(self.medians[-1] - self.medians[0]))
         if self.resting and 2 * abs(sensor.steady - self.resting[0]) > sensor.jitter:
             self.end_rest()
-        self.resting = self.resting[-_KEPT:] + [sensor.steady]
+        _keep(self.resting, sensor.steady, _KEPT)
 
     def end_runs(self, calibrated: bool) -> None:
-        for index, motor in enumerate(self.motors):
-            run = self.runs[index]
+        for index in range(len(self.motors)):
+            motor, run = self.motors[index], self.runs[index]
             way = 0 if 2 * abs(motor.level) < FULL_SPEED else 1 if motor.level > 0 else -1
             if calibrated or way * run <= 0:
                 if abs(run) >= _PRESSING:
                     change = abs(self.readings[-1] - self.readings[0])
-                    key = (index, run > 0)
-                    self.slowest[key] = min(change, self.slowest.get(key, change))
+                    slowest = self.slowest[index]
+                    slowest[run > 0] = min(change, slowest[run > 0])
                 run = 0
             self.runs[index] = run + way
         if calibrated:
@@ -53,15 +61,16 @@ class Travel:
 
     def end_rest(self) -> None:
         if len(self.resting) >= _RESTING:
-            levels = self.ends + [sorted(self.resting)[len(self.resting) // 2]]
-            self.ends = [min(levels), max(levels)]
-        self.resting = []
+            self.resting.sort()
+            level = self.resting[len(self.resting) // 2]
+            ends = self.ends = self.ends or [level, level]
+            ends[0], ends[1] = min(ends[0], level), max(ends[1], level)
+        self.resting.clear()
 
     def met_both_stops(self) -> bool:
         """Whether a motor that can move this sensor went on pushing it, each way, in vain."""
-        stops = [key for key, change in self.slowest.items() if 4 * change < self.fastest]
         quick = self.fastest > 2 * self.sensor.jitter
-        return quick and any((motor, not way) in stops for motor, way in stops)
+        return quick and any(4 * max(changes) < self.fastest for changes in self.slowest)
 
     def rested_at_both_ends(self) -> bool:
         sensor = self.sensor

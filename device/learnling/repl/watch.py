@@ -1,7 +1,12 @@
-"""Stands between a task and its hardware, and notes which sensors follow which outputs."""
+"""Stands between a task and its hardware, and notes which sensors follow which outputs.
+
+A wait allocates nothing, here or in a probe or a listener: a task may make any number in a row.
+"""
+
+import gc
 
 from learnling.errors import Fault
-from learnling.native import TYPE_CHECKING, const
+from learnling.native import ON_MICROPYTHON, TYPE_CHECKING, const
 from learnling.repl.probes import Count, Level, Output, Position, Sensor, probe_for
 
 if TYPE_CHECKING:
@@ -20,6 +25,7 @@ class Watch:
     def __init__(self, hardware: "Hardware") -> None:
         self.hardware = hardware
         self.task = hardware.task
+        self.mark, self.renew = hardware.mark, hardware.renew  # __getattr__ would bind them anew
         self.probes = [probe_for(part) for part in hardware.parts]
         self.readers = [probe for probe in self.probes if probe.part in hardware.sensors]
         self.extras = [extra for probe in self.probes for extra in probe.extras]
@@ -61,19 +67,27 @@ class Watch:
         return [probe.level for probe in self.slots]
 
     def wait(self, ms: int) -> None:
-        self.guard(self.hardware.wait, ms)
-        self.see(ms)
-
-    def tick(self) -> None:
-        self.guard(self.hardware.tick)
-        self.see(self.task.period_ms)
-
-    def guard(self, wait: "Callable[..., None]", *arguments: int) -> None:
         try:
-            wait(*arguments)
+            self.hardware.wait(ms)
         except Fault as fault:
             self.fault = fault
             raise
+        self.see(ms)
+
+    def tick(self) -> None:
+        try:
+            self.hardware.tick()
+        except Fault as fault:
+            self.fault = fault
+            raise
+        self.see(self.task.period_ms)
+
+    def collect(self) -> None:
+        """A collection outlasts a period, so it is made with the motors off, before a new beat."""
+        if ON_MICROPYTHON:
+            self.hardware.release()
+            gc.collect()
+            self.hardware.rest(0)
 
     def see(self, ms: int) -> None:
         for probe in self.slots:
