@@ -13,7 +13,7 @@ from learnling.storage.checkpoint import Checkpoint
 from ..project.recipe import Recipe
 from .environment import STEP_LIMIT, Environment
 from .flat_space import Floats
-from .units import REWARD_COUNTS, Actions, Scales
+from .units import REWARD_COUNTS, Actions, LinearScales, Scales
 
 
 class Learner:
@@ -25,6 +25,8 @@ class Learner:
         self.actions = Actions(environment)
         best = best_for(self.scales.space, self.actions.space)
         agent_type = agent_class(best if recipe.agent == "auto" else recipe.agent)
+        if agent_type.name == "mpc":
+            self.scales = LinearScales(environment)
         known = [parameter.name for parameter in agent_type.PARAMETERS]
         for name in recipe.settings.keys() - {*known, STEP_LIMIT.name}:
             raise unknown("setting", name, [*known, STEP_LIMIT.name])

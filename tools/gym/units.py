@@ -23,6 +23,8 @@ UNBOUNDED_WIDTH = 0.85
 BOUNDED_WIDTH = 2.55
 LOOSE_SPAN = 16
 EVEN_WIDTH = 100  # in spans of a discrete input: so wide an arctangent is a straight line
+LINEAR_END = 16383
+HEADROOM = 8  # of a linear input with no near bounds, in times the furthest that the probe went
 MOST_CHOICES = 256  # of an agent's Discrete
 
 
@@ -54,9 +56,12 @@ class Scales:
         tight = 1 / (1 + ((self.high - self.low)[moved] / spread / LOOSE_SPAN) ** 2)
         self.centre[moved] = seen.mean(axis=0)[moved]
         self.width[moved] = spread * np.interp(tight, (0, 1), (UNBOUNDED_WIDTH, BOUNDED_WIDTH))
+        self.fit_reward(rewards)
+        self.restore()
+
+    def fit_reward(self, rewards: list[float]) -> None:
         if sizes := [abs(reward) for reward in rewards if reward]:
             self.stored[-1] = np.median(sizes)
-        self.restore()
 
     def restore(self) -> None:
         """Work out what follows from `stored`."""
@@ -64,10 +69,13 @@ class Scales:
         self.middle = (least + most) / 2
         self.gain = 2 * END / np.where(most > least, most - least, np.inf)
 
+    def counts(self, values: Floats) -> Floats:
+        counts: Floats = (np.arctan2(values - self.centre, self.width) - self.middle) * self.gain
+        return np.minimum(np.maximum(counts, -END), END)
+
     def observation(self, values: Floats) -> Buffer:
-        counts = (np.arctan2(values - self.centre, self.width) - self.middle) * self.gain
         try:
-            return table("h", [round(min(max(count, -END), END)) for count in counts.tolist()])
+            return table("h", [round(count) for count in self.counts(values).tolist()])
         except ValueError:
             raise Fault("the environment gave an observation that is not a number") from None
 
@@ -76,6 +84,33 @@ class Scales:
             return 0
         unit = self.stored[-1] = float(self.stored[-1]) or abs(reward)
         return round(math.copysign(min(abs(reward) / unit * REWARD_COUNTS, LARGEST_REWARD), reward))
+
+
+class LinearScales(Scales):
+    """For an agent that models the physics, which a curve would bend. It finds its own zoom."""
+
+    def __init__(self, environment: Environment) -> None:
+        super().__init__(environment)
+        self.space = Box((-LINEAR_END,) * self.low.size, (LINEAR_END,) * self.low.size)
+        bounded = np.isfinite(self.high - self.low) & (self.high > self.low)
+        self.width[:] = np.where(bounded, (self.high - self.low) / 2, HEADROOM)
+
+    def fit(self, observations: list[Floats], rewards: list[float]) -> None:
+        """Bounds that are near are kept, as they may be an angle's. So is a zero that is near."""
+        seen = np.ma.masked_invalid(observations)
+        least, most = (np.ma.filled(end, 0) for end in (seen.min(axis=0), seen.max(axis=0)))
+        far = np.minimum(abs(least), abs(most)) > HEADROOM * (most - least)
+        centre = np.where(far, (least + most) / 2, 0)
+        width = HEADROOM * np.maximum(most - centre, centre - least)
+        loose = (most > least) & ~self.discrete & (self.high - self.low > LOOSE_SPAN * width)
+        self.centre[loose], self.width[loose] = centre[loose], width[loose]
+        self.fit_reward(rewards)
+
+    def restore(self) -> None:
+        """Nothing follows from `stored`."""
+
+    def counts(self, values: Floats) -> Floats:
+        return np.clip((values - self.centre) / self.width * LINEAR_END, -32767, 32767)
 
 
 class Actions:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from learnling.agent import Agent
 from learnling.agents.gait import Gait
+from learnling.agents.mpc import Mpc
 from learnling.buffers import table
 from learnling.servo_steps import ServoSteps
 from learnling.spaces import Discrete
@@ -36,6 +37,8 @@ def survey(agent: Agent, across: Grid, down: Grid) -> tuple[Grid, NDArray[np.flo
     actions = np.zeros((len(down), len(across)), dtype=int)
     values = np.zeros(actions.shape)
     agent.learning = False
+    if isinstance(agent, Mpc):  # a plan takes many steps to form, so this shows the feedback
+        agent.set("effort", 0)
     for row, column in np.ndindex(actions.shape):
         point = [int(across[column]), int(down[row]), *middle[2:]]
         action = agent.start(table("h", point[: box.size]))

@@ -8,6 +8,7 @@ from learnling.agents.actor_critic import ActorCritic
 from learnling.agents.balancer import Balancer
 from learnling.agents.gait import Gait
 from learnling.agents.general import General
+from learnling.agents.mpc import Mpc
 from learnling.agents.paper import Paper
 from learnling.agents.pointer import Pointer
 from learnling.agents.sarsa import Sarsa
@@ -49,6 +50,12 @@ def _(agent: ActorCritic, action: int) -> float:
 def _(agent: General, action: int) -> float:
     returns = agent.returns
     return returns.value(returns.slot * agent.head.outputs)
+
+
+@value_of.register
+def _(agent: Mpc, action: int) -> float:
+    """The reward that it expects here."""
+    return agent.model.predict(agent.model.reward)
 
 
 @value_of.register

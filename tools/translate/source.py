@@ -88,9 +88,7 @@ class Source:
 
     @cached_property
     def pointers(self) -> set[str]:
-        """The names of viper's pointers, whose indices are neither checked nor ever negative."""
-        if not any(map(is_viper, self.node.decorator_list)):
-            return set()
+        """The names of the pointers, whose indices are neither checked nor ever negative."""
         found = set()
         for node in ast.walk(self.node):
             match node:

@@ -9,7 +9,18 @@ if TYPE_CHECKING:
     from learnling.agent import Agent
 
 # Each is the class of that name, capitalised, in the module of that name.
-NAMES = ("balancer", "gait", "general", "paper", "pointer", "reinforce", "sarsa", "srv", "ssr")
+NAMES = (
+    "balancer",
+    "gait",
+    "general",
+    "mpc",
+    "paper",
+    "pointer",
+    "reinforce",
+    "sarsa",
+    "srv",
+    "ssr",
+)
 
 
 def best_for(

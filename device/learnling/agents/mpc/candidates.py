@@ -1,0 +1,144 @@
+"""The terms that a fit chooses among: those in use, variations on them, and promising new ones.
+
+While a target is fitted, every basis is screened as a factor for one parent term. Those that best
+match what the model misses are candidates the next time.
+"""
+
+from learnling.agents.mpc.model import COUNT, FACTORS, ROW, SHAPES, TERM, TERMS, Model
+from learnling.agents.mpc.selection import COLUMNS, RIDGE
+from learnling.buffers import fill, longs, octets
+from learnling.fixed import square_root
+from learnling.native import const, ptr8, ptr16, ptr32
+from learnling.numeric.rng import Random
+
+_LEADS = const(3)  # that screening leaves for each target
+_VARIATIONS = const(2)
+
+
+class Candidates:
+    def __init__(self, model: Model, random: Random) -> None:
+        self.model = model
+        self.random = random
+        self.factors = octets(FACTORS * COLUMNS)  # of each, the highest first. The first has none.
+        self.count = 1
+        self.leads = octets(FACTORS * _LEADS * model.targets)
+        self.parent = octets(FACTORS - 1)
+        self.matches = longs(len(model.bases))
+        self.squares = longs(len(model.bases))
+        self.screened = 0  # bases
+
+    def restore(self) -> None:
+        fill(self.leads, 0)
+
+    def propose(self, target: int, linear: bool) -> None:
+        """With `linear`, the screening looks for terms of one factor."""
+        model = self.model
+        random = self.random
+        rows = model.rows
+        self.count = 1
+        for term in range(target * ROW + TERMS, model.stop(target), TERM):
+            self.add(rows[term + 1], rows[term + 2], rows[term + 3])
+        for lead in range(FACTORS * _LEADS * target, FACTORS * _LEADS * (target + 1), FACTORS):
+            self.add(self.leads[lead], self.leads[lead + 1], self.leads[lead + 2])
+        self.add(self.any_basis(), 0, 0)
+        self.parent[0] = self.parent[1] = 0
+        if model.get(target, COUNT):
+            for _ in range(_VARIATIONS):
+                self.vary(self.any_term(target))
+            kind = 0 if linear else random.below(4)
+            if kind == 1:
+                self.parent[0] = self.any_basis()
+            elif kind:
+                self.inherit(self.any_term(target), random.below(FACTORS))
+        self.screened = len(model.bases) if target == model.reward else model.changes_at
+        fill(self.matches, 0)
+        fill(self.squares, 0)
+
+    def any_term(self, target: int) -> int:
+        return target * ROW + TERMS + TERM * self.random.below(self.model.get(target, COUNT))
+
+    def any_basis(self) -> int:
+        random = self.random
+        variable = random.below(self.model.variables)
+        shape = random.below(SHAPES)
+        if random.below(2):
+            shape = shape | 2 if self.model.is_angle(variable) else 0
+        return 1 + SHAPES * variable + shape
+
+    def inherit(self, term: int, dropped: int) -> None:
+        self.parent[0] = self.model.rows[term + (2 if dropped == 0 else 1)]
+        self.parent[1] = self.model.rows[term + (2 if dropped == 2 else 3)]
+
+    def vary(self, term: int) -> None:
+        """Drop one of its factors, give it another shape, or replace it."""
+        rows = self.model.rows
+        changed = self.random.below(3 if rows[term + 3] else 2 if rows[term + 2] else 1)
+        basis = rows[term + 1 + changed]
+        kind = self.random.below(3)
+        if kind == 1 and 0 < basis < self.model.changes_at:
+            basis = (basis - 1) // SHAPES * SHAPES + 1 + self.random.below(SHAPES)
+        else:
+            basis = self.any_basis() if kind else 0
+        self.add(
+            basis, rows[term + (2 if changed == 0 else 1)], rows[term + (2 if changed == 2 else 3)]
+        )
+
+    def add(self, first: int, second: int, third: int) -> None:
+        factors = ptr8(self.factors)
+        high = max(first, second, third)
+        low = min(first, second, third)
+        middle = first + second + third - high - low
+        stop = FACTORS * self.count
+        for at in range(0, stop, FACTORS):
+            if factors[at] == high and factors[at + 1] == middle and factors[at + 2] == low:
+                return
+        factors[stop] = high
+        factors[stop + 1] = middle
+        factors[stop + 2] = low
+        self.count = min(self.count + 1, COLUMNS)
+
+    def value(self, candidate: int) -> int:
+        factors = ptr8(self.factors)
+        bases = ptr16(self.model.bases)
+        at = FACTORS * candidate
+        return (bases[factors[at]] * bases[factors[at + 1]] >> 12) * bases[factors[at + 2]] >> 12
+
+    def is_bent(self, basis: int) -> bool:
+        """Whether it is less likely to be a law of physics than a variable itself is."""
+        shaped = 0 < basis < self.model.changes_at and (basis - 1) % SHAPES != 0
+        return shaped and not self.model.is_angle((basis - 1) // SHAPES)
+
+    def complexity(self, candidate: int) -> int:
+        degrees = 0
+        for factor in range(FACTORS):
+            basis = self.factors[FACTORS * candidate + factor]
+            degrees += (factor > 0 and basis > 0) + self.is_bent(basis)
+        return degrees
+
+    def screen(self, residual: int, weight: int) -> None:
+        """Both are Q12, and within 1."""
+        bases = ptr16(self.model.bases)
+        matches = ptr32(self.matches)
+        squares = ptr32(self.squares)
+        parent = bases[self.parent[0]] * bases[self.parent[1]] >> 12
+        parent = max(-4096, min(parent, 4096)) * weight >> 12
+        residual = residual * weight >> 12
+        for basis in range(self.screened):
+            value = parent * bases[basis] >> 12
+            matches[basis] += value * residual >> 5
+            squares[basis] += value * value >> 5
+
+    def note_leads(self, target: int) -> None:
+        matches = ptr32(self.matches)
+        for basis in range(self.screened):
+            match = abs(matches[basis]) // square_root(self.squares[basis] + RIDGE // 2)
+            matches[basis] = match * (12 if self.is_bent(basis) else 13)
+        for lead in range(FACTORS * _LEADS * target, FACTORS * _LEADS * (target + 1), FACTORS):
+            best = 0
+            for basis in range(self.screened):
+                if matches[basis] > matches[best]:
+                    best = basis
+            matches[best] = -1
+            self.leads[lead] = best
+            self.leads[lead + 1] = self.parent[0]
+            self.leads[lead + 2] = self.parent[1]

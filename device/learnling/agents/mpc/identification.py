@@ -1,0 +1,249 @@
+"""Fits the model to the kept steps, one target after another, in pieces small enough for a step."""
+
+from learnling.agents.mpc.candidates import Candidates
+from learnling.agents.mpc.experience import AT_WALL, ENDING, ORDINARY, Experience
+from learnling.agents.mpc.inputs import FULL
+from learnling.agents.mpc.memory import Memory
+from learnling.agents.mpc.model import (
+    BITS,
+    CONSTANT,
+    COUNT,
+    FACTORS,
+    MOST_TERMS,
+    NOISE,
+    ROW,
+    TERM,
+    TERMS,
+    UNIT,
+    Model,
+)
+from learnling.agents.mpc.selection import Selection
+from learnling.agents.mpc.walls import Walls
+from learnling.fixed import clamp
+from learnling.native import const
+from learnling.numeric.rng import Random
+
+# The phases of a target's fit.
+_PROPOSING = const(0)
+_EXAMINING = const(1)  # the endings, for walls
+_GATHERING = const(2)
+_CHOOSING = const(3)
+_FINISHING = const(4)
+
+_ROUNDS = const(0)  # over all the targets
+_LEAST_REWARD = const(1)  # Q14, in the reward's scale
+_MOST_REWARD = const(2)
+_FINDINGS = const(3)
+
+_LARGEST = const(20480)  # of a target, Q14
+_OUTLIER = const(3)  # times the noise. A residual counts for no more, as in Huber's loss.
+_CALM = const(5)  # how much more a calm step counts than the most violent one
+_LINEAR_STEPS = const(60)
+_FEWEST_ENDINGS = const(3)
+
+
+class Identification:
+    def __init__(
+        self, model: Model, experience: Experience, walls: Walls, random: Random, memory: Memory
+    ) -> None:
+        self.model = model
+        self.experience = experience
+        self.walls = walls
+        self.candidates = Candidates(model, random)
+        self.selection = Selection()
+        self.findings = memory.region(_FINDINGS)
+        self.target = self.step = self.credit = 0
+        self.phase = _PROPOSING
+        self.misses = self.least = self.most = 0
+
+    def restore(self) -> None:
+        self.candidates.restore()
+        self.walls.restore()
+        self.target = self.credit = 0
+        self.restart()
+
+    def restart(self) -> None:
+        """Drop the fit under way."""
+        self.phase = _PROPOSING
+
+    def rounds(self) -> int:
+        return self.findings[_ROUNDS]
+
+    def least_reward(self) -> int:
+        return self.findings[_LEAST_REWARD]
+
+    def most_reward(self) -> int:
+        return self.findings[_MOST_REWARD]
+
+    def work(self, allowance: int) -> int:
+        """Spend about this much, in the mean, and return what was spent."""
+        spent = 0
+        self.credit = min(self.credit, 0) + allowance
+        while spent < self.credit:
+            spent += self.advance()
+        self.credit -= spent
+        return spent
+
+    def advance(self) -> int:
+        """Do the next piece, and return its cost."""
+        model = self.model
+        columns = self.candidates.count
+        if self.phase == _PROPOSING:
+            self.step = 0
+            if self.target == model.ending:
+                self.walls.begin()
+                self.phase = _EXAMINING
+            else:
+                self.propose()
+            return 9000
+        if self.phase == _EXAMINING:
+            return self.examine()
+        if self.phase == _GATHERING:
+            if self.step < self.experience.kept():
+                self.gather(self.step)
+                self.step += 1
+            else:
+                self.phase = _CHOOSING
+            return (
+                300
+                + 90 * model.variables
+                + (50 + 7 * columns) * columns
+                + 22 * self.candidates.screened
+            )
+        if self.phase == _CHOOSING:
+            if self.selection.chosen > MOST_TERMS or not self.selection.choose():
+                self.phase = _FINISHING
+            return (400 + 30 * columns) * columns
+        self.finish()
+        return 9000 + 350 * self.candidates.screened
+
+    def examine(self) -> int:
+        model = self.model
+        step = self.step
+        if self.experience.endings() and step < self.experience.kept():
+            self.step += 1
+            self.walls.examine(step)
+            if self.experience.kind(step) == ORDINARY:
+                return 100
+            return 200 * model.variables + 20 * model.factors
+        self.walls.conclude()
+        self.step = 0
+        if self.walls.unexplained >= _FEWEST_ENDINGS:
+            self.propose()
+        else:
+            model.rows[model.ending * ROW + COUNT] = model.rows[model.ending * ROW + CONSTANT] = 0
+            self.move_on()
+        return 9000
+
+    def propose(self) -> None:
+        candidates = self.candidates
+        if not self.model.get(self.target, NOISE):
+            self.choose_scale()
+        candidates.propose(self.target, self.experience.seen() < _LINEAR_STEPS)
+        self.selection.begin(candidates.count)
+        for column in range(candidates.count):
+            self.selection.complexity[column] = candidates.complexity(column)
+        self.misses = 0
+        self.least = 32767
+        self.most = -32767
+        self.phase = _GATHERING
+
+    def choose_scale(self) -> None:
+        """For a target's first fit. Later ones move it by a bit at a time."""
+        largest = bits = 0
+        for step in range(self.experience.kept()):
+            if self.experience.kind(step) == ORDINARY:
+                largest = max(largest, abs(self.counts(step)))
+        while 1 << bits < largest:
+            bits += 1
+        self.model.rows[self.target * ROW + BITS] = bits
+
+    def counts(self, step: int) -> int:
+        """What the target came to at a kept step."""
+        if self.target == self.model.ending:
+            return self.experience.kind(step) != ORDINARY
+        if self.target == self.model.reward:
+            return self.experience.reward(step)
+        return self.experience.change(step, self.target)
+
+    def pace(self, step: int) -> int:
+        """The mean size of a kept step's changes, each in its own scale. Q14."""
+        count = self.model.inputs.count
+        total = 0
+        for axis in range(count):
+            total += min(abs(self.model.in_scale(axis, self.experience.change(step, axis))), FULL)
+        return total // count
+
+    def gather(self, step: int) -> None:
+        model = self.model
+        experience = self.experience
+        target = self.target
+        kind = experience.kind(step)
+        if kind == AT_WALL or (kind == ENDING and target != model.ending):
+            return
+        model.recall(experience, step, target >= model.reward)
+        expected = clamp(model.predict(target) >> 5, -_LARGEST, _LARGEST)
+        noise = model.get(target, NOISE)
+        limit = _OUTLIER * noise if noise else 2 * _LARGEST
+        weight = UNIT
+        if target == model.ending:
+            weight = UNIT // 2 if kind == ORDINARY else UNIT  # endings are few
+            limit = 2 * _LARGEST
+        elif target != model.reward:
+            # Errors grow with the changes, and precision matters most where the robot is calm.
+            weight = UNIT * FULL // (FULL + _CALM * self.pace(step))
+        residual = clamp(model.in_scale(target, self.counts(step)), -_LARGEST, _LARGEST) - expected
+        self.misses += abs(residual)
+        residual = clamp(residual, -limit, limit)
+        value = expected + residual
+        self.least = min(self.least, value)
+        self.most = max(self.most, value)
+        row = self.selection.row
+        columns = self.candidates.count
+        for column in range(columns):
+            row[column] = clamp(self.candidates.value(column) * weight + 2048 >> 12, -5120, 5120)
+        row[columns] = value * weight + 8192 >> 14
+        self.selection.add_row()
+        self.candidates.screen(residual * UNIT // limit, weight)
+
+    def finish(self) -> None:
+        if self.selection.rows:
+            self.adopt()
+            self.candidates.note_leads(self.target)
+        self.move_on()
+
+    def adopt(self) -> None:
+        model = self.model
+        selection = self.selection
+        target = self.target
+        rows = model.rows
+        selection.solve()
+        rows[target * ROW + COUNT] = selection.chosen - 1
+        rows[target * ROW + NOISE] = min(5 * self.misses // (4 * selection.rows) + 1, 32767)
+        rows[target * ROW + CONSTANT] = selection.coefficients[0]
+        for rank in range(1, selection.chosen):
+            term = target * ROW + TERMS + TERM * (rank - 1)
+            rows[term] = selection.coefficients[rank]
+            for factor in range(FACTORS):
+                rows[term + 1 + factor] = self.candidates.factors[
+                    FACTORS * selection.order[rank] + factor
+                ]
+        if target == model.ending:
+            return
+        was = bits = model.get(target, BITS)
+        largest = max(self.most, -self.least)
+        if largest > FULL + FULL // 8:
+            bits = min(bits + 1, 15)
+        elif 5 * largest < 2 * FULL:
+            bits = max(bits - 1, 0)
+        model.rescale_target(target, bits)
+        if target == model.reward:
+            self.findings[_LEAST_REWARD] = (self.least << was) >> bits
+            self.findings[_MOST_REWARD] = (self.most << was) >> bits
+
+    def move_on(self) -> None:
+        self.model.save(self.target)
+        self.phase = _PROPOSING
+        self.target = (self.target + 1) % self.model.targets
+        if not self.target:
+            self.findings[_ROUNDS] += 1

@@ -1,0 +1,239 @@
+"""Improves a plan by hill climbing. A plan is some fixed commands, and then the feedback.
+
+Each step starts from the last one's plan, so the search goes on for as long as the robot runs.
+"""
+
+from learnling.agents.mpc.experience import COMMANDS
+from learnling.agents.mpc.feedback import Feedback
+from learnling.agents.mpc.model import UNIT
+from learnling.agents.mpc.rollout import STATE_BITS, Rollout, discounted
+from learnling.buffers import longs, shorts
+from learnling.fixed import clamp
+from learnling.native import Buffer, const, ptr16, ptr32
+from learnling.numeric.rng import Random
+
+# The horizon grows while plans end short of the best reward, and shrinks while they reach it.
+SHORTEST = const(28)  # steps
+_LONGEST = const(56)
+_PARTS = const(20)  # of a step
+_GROWTH = const(4)  # parts
+_DISCOUNT = const(2007)  # Q11
+_MARK_BITS = const(2)  # every fourth state is kept, so that a trial need not start from the first
+_WORST = const(-1073741823)
+
+# A mark is the state, and then these.
+_TOTAL = const(0)
+_WEIGHT = const(1)
+_MARK_WORDS = const(2)
+
+
+class Planner:
+    """`plan` and `trial` have a row of levels for each step, after those of the past commands."""
+
+    def __init__(self, rollout: Rollout, feedback: Feedback, random: Random) -> None:
+        self.rollout = rollout
+        self.feedback = feedback
+        self.model = rollout.model
+        self.commands = rollout.commands
+        self.random = random
+        self.outputs = self.commands.count
+        self.mark_width = rollout.inputs.count + _MARK_WORDS
+        self.plan = shorts((COMMANDS + _LONGEST + 1) * self.outputs)
+        self.trial = shorts(len(self.plan))
+        self.marks = longs(((_LONGEST >> _MARK_BITS) + 1) * self.mark_width)
+        self.trial_marks = longs(len(self.marks))
+        self.parts = SHORTEST * _PARTS
+        self.horizon = SHORTEST
+        self.handover = 0  # the step from which the plan is the feedback's
+        self.length = 0  # the steps before the plan's ending
+        self.best = self.last_pay = self.left = 0
+
+    def restore(self) -> None:
+        self.parts = SHORTEST * _PARTS
+        self.horizon = SHORTEST
+        self.clear()
+
+    def clear(self) -> None:
+        for at in range(len(self.plan)):
+            self.plan[at] = self.commands.rest[at % self.outputs]
+        self.handover = 0
+
+    def row(self, step: int) -> int:
+        return (COMMANDS + step) * self.outputs
+
+    def level(self, step: int, output: int) -> int:
+        return self.plan[self.row(step) + output]
+
+    def carry_out(self, output: int, level: int) -> None:
+        self.plan[self.row(0) + output] = level
+
+    def shift(self) -> None:
+        """A step has passed."""
+        plan = ptr16(self.plan)
+        for at in range(self.row(self.horizon - 1)):
+            plan[at] = plan[at + self.outputs]
+        if 0 < self.handover < self.horizon:
+            self.handover -= 1
+
+    def search(self, inputs: Buffer, allowance: int) -> None:
+        """Leave the best plan that this much work can find. With too little, it is the feedback."""
+        count = self.rollout.inputs.count
+        for axis in range(count):
+            self.marks[axis] = inputs[axis] << STATE_BITS
+        self.marks[count + _TOTAL] = 0
+        self.marks[count + _WEIGHT] = 2048
+        self.left = allowance
+        self.best = _WORST
+        self.rollout.shake = 0
+        self.copy_plan()
+        if not self.affords(0):
+            self.resume(0)
+            self.feedback.act(self.feedback.gains, self.plan, self.row(0))
+            return
+        handover = self.handover
+        self.attempt(0, handover)
+        if handover and self.affords(0):
+            self.attempt(0, 0)
+        if self.affords(0):
+            for at in range(self.row(0), self.row(self.horizon)):
+                self.trial[at] = self.commands.rest[at % self.outputs]
+            self.attempt(0, self.horizon)
+        while self.affords(0):
+            self.mutate()
+        self.adapt_horizon()
+
+    def affords(self, first: int) -> bool:
+        each = self.rollout.step_cost + self.feedback.cost
+        return (self.horizon - first + 4) * each <= self.left
+
+    def adapt_horizon(self) -> None:
+        rollout = self.rollout
+        short = rollout.curious or self.last_pay < rollout.most - rollout.spread // 10
+        parts = self.parts + (_GROWTH if short else -1)
+        self.parts = clamp(parts, SHORTEST * _PARTS, _LONGEST * _PARTS)
+        was = self.horizon
+        self.horizon = self.parts // _PARTS
+        for at in range(self.row(was), self.row(self.horizon)):
+            self.plan[at] = self.plan[at - self.outputs]
+        if self.handover >= min(was, self.horizon):
+            self.handover = self.horizon
+
+    def copy_plan(self) -> None:
+        plan = ptr16(self.plan)
+        trial = ptr16(self.trial)
+        for at in range(self.row(self.horizon)):
+            trial[at] = plan[at]
+
+    def mutate(self) -> None:
+        """Move the handover, replace a stretch, hasten or delay the rest, or add a pulse."""
+        random = self.random
+        horizon = self.horizon
+        self.copy_plan()
+        first = random.below(horizon) * random.below(horizon) // horizon if random.below(3) else 0
+        first = min(first, self.length)
+        width = 1 + (random.below(horizon >> 1) * (1 + random.below(4)) >> 2)
+        stop = min(first + width, horizon)
+        handover = self.handover
+        kind = random.below(10)
+        if kind == 0:
+            handover = stop = first + random.below(2) * random.below(horizon - first + 1)
+        elif kind < 3:
+            stop = horizon if kind == 1 else stop
+            self.replace(first, stop)
+        elif kind == 3:
+            lead = 2 * random.below(2) - 1
+            self.retime(first, lead)
+            handover = stop = clamp(handover - lead, 0, horizon)
+        else:
+            turn = stop
+            stop = stop if random.below(3) else min(stop + width, horizon)
+            self.pulse(first, turn, stop)
+        self.attempt(first, stop if handover < stop or not random.below(4) else handover)
+
+    def replace(self, first: int, stop: int) -> None:
+        random = self.random
+        while first < stop:
+            until = min(first + 1 + random.below(self.horizon // 3), stop)
+            for output in range(self.outputs):
+                level = random.below(2 * UNIT + 1) - UNIT
+                if random.below(2):
+                    level *= 2
+                else:
+                    level = self.commands.rest[output] + (level >> random.below(4))
+                for step in range(first, until):
+                    self.trial[self.row(step) + output] = clamp(level, -UNIT, UNIT)
+            first = until
+
+    def retime(self, first: int, lead: int) -> None:
+        for step in range(first, self.horizon):
+            for output in range(self.outputs):
+                level = self.level(clamp(step + lead, 0, self.horizon - 1), output)
+                self.trial[self.row(step) + output] = level
+
+    def pulse(self, first: int, turn: int, stop: int) -> None:
+        """Add a level until `turn`, and take it away from there on."""
+        halvings = self.random.below(5)
+        for output in range(self.outputs):
+            size = self.random.below(4 * UNIT + 1) - 2 * UNIT >> halvings
+            for step in range(first, stop):
+                level = self.level(step, output) + (size if step < turn else -size)
+                self.trial[self.row(step) + output] = clamp(level, -UNIT, UNIT)
+
+    def resume(self, step: int) -> None:
+        """Put the rollout where the plan is before this step, which has a mark."""
+        rollout = self.rollout
+        count = rollout.inputs.count
+        mark = (step >> _MARK_BITS) * self.mark_width
+        for axis in range(count):
+            rollout.state[axis] = self.marks[mark + axis]
+            self.model.set_scaled(axis, self.marks[mark + axis] >> STATE_BITS)
+        for age in range(COMMANDS):
+            for output in range(self.outputs):
+                level = self.commands.possible(output, self.level(step - 1 - age, output))
+                self.model.set(count + age * self.outputs + output, level)
+        rollout.ended = False
+
+    def attempt(self, first: int, handover: int) -> None:
+        """Run the trial, which is the plan up to `first`, and keep it if it is better."""
+        rollout = self.rollout
+        state = ptr32(rollout.state)
+        marks = ptr32(self.trial_marks)
+        count = rollout.inputs.count
+        first = min(first, handover) >> _MARK_BITS << _MARK_BITS
+        self.resume(first)
+        mark = (first >> _MARK_BITS) * self.mark_width
+        total = self.marks[mark + count + _TOTAL]
+        weight = self.marks[mark + count + _WEIGHT]
+        pay = 0
+        step = first
+        while step < self.horizon and not rollout.ended:
+            if not step & ((1 << _MARK_BITS) - 1):
+                at = (step >> _MARK_BITS) * self.mark_width
+                for axis in range(count):
+                    marks[at + axis] = state[axis]
+                marks[at + count + _TOTAL] = total
+                marks[at + count + _WEIGHT] = weight
+            if step >= handover:
+                self.feedback.act(self.feedback.gains, self.trial, self.row(step))
+                self.left -= self.feedback.cost
+            pay = rollout.advance(self.trial, self.row(step))
+            total += discounted(pay >> 1, weight)
+            weight = weight * _DISCOUNT >> 11
+            step += 1
+        self.left -= (step - first + 4) * rollout.step_cost
+        if total > self.best:
+            self.best = total
+            self.last_pay = pay
+            self.handover = handover
+            self.length = step - 1
+            self.keep_trial(mark)
+
+    def keep_trial(self, mark: int) -> None:
+        plan = ptr16(self.plan)
+        trial = ptr16(self.trial)
+        marks = ptr32(self.marks)
+        trial_marks = ptr32(self.trial_marks)
+        for at in range(self.row(self.horizon)):
+            plan[at] = trial[at]
+        for at in range(mark, len(self.marks)):
+            marks[at] = trial_marks[at]
