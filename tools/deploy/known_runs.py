@@ -48,7 +48,7 @@ def stock_runs(agent: str) -> "Runs":
     explores = any(each.name == "epsilon" for each in agent_class(agent).PARAMETERS)
     settings = {"epsilon": 0.25} if explores else {}
     if agent == "mpc":
-        settings["effort"] = 10  # a board replays these in Python
+        settings["effort"] = 10.0  # a board replays these in Python
     choice, command, servo_steps = (
         problem_of(Arm.observations, Discrete(3), **settings),
         problem_of(Beam.observations, Beam.actions, **settings),

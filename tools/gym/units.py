@@ -110,7 +110,8 @@ class LinearScales(Scales):
         """Nothing follows from `stored`."""
 
     def counts(self, values: Floats) -> Floats:
-        return np.clip((values - self.centre) / self.width * LINEAR_END, -32767, 32767)
+        counts: Floats = (values - self.centre) / self.width * LINEAR_END
+        return np.minimum(np.maximum(counts, -32767), 32767)
 
 
 class Actions:

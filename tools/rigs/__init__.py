@@ -37,6 +37,8 @@ def model_file(recipe: Recipe) -> Path | None:
         path = Path(recipe.model)
         return path if path.suffix or len(path.parts) > 1 else shipped(recipe.model)
     task = recipe.task_file
+    if not task and not importlib.util.find_spec(f".{recipe.task_type().name}", __package__):
+        return shipped(recipe.task)  # this robot has no equations of its own
     beside = (rig_file(task), task.with_suffix(".xml")) if task else ()
     return next((path for path in beside if path.exists()), None)
 

@@ -42,7 +42,7 @@ class Mpc(Agent):
     least_effort = 500
     imposed: "Action" = None
     PARAMETERS = (
-        Parameter("effort", 1600, 0, 100000, "work a step, in thousands of a Pico's cycles"),
+        Parameter("effort", 4000, 0, 100000, "work a step, in thousands of a Pico's cycles"),
         Parameter("dither", 0.3, 0, 1, "first size of the noise on its actions while it learns"),
         Parameter("budget", 32768, 1, 32768, "bytes for all buffers", True),
     )

@@ -1,7 +1,7 @@
 """The terms that a fit chooses among: those in use, variations on them, and promising new ones.
 
-While a target is fitted, every basis is screened as a factor for one parent term. Those that best
-match what the model misses are candidates the next time.
+While a target is fitted, each block of steps screens every basis as a factor for one parent term.
+The products that best match what the model misses are candidates the next time.
 """
 
 from learnling.agents.mpc.model import COUNT, FACTORS, ROW, SHAPES, TERM, TERMS, Model
@@ -11,8 +11,8 @@ from learnling.fixed import square_root
 from learnling.native import const, ptr8, ptr16, ptr32
 from learnling.numeric.rng import Random
 
-_LEADS = const(3)  # that screening leaves for each target
-_VARIATIONS = const(2)
+_SIMPLER = const(3)  # terms that are tried in a simpler form
+_LEADS = const(4)  # that screening leaves for each target
 
 
 class Candidates:
@@ -22,6 +22,7 @@ class Candidates:
         self.factors = octets(FACTORS * COLUMNS)  # of each, the highest first. The first has none.
         self.count = 1
         self.leads = octets(FACTORS * _LEADS * model.targets)
+        self.strengths = longs(_LEADS)
         self.parent = octets(FACTORS - 1)
         self.matches = longs(len(model.bases))
         self.squares = longs(len(model.bases))
@@ -30,10 +31,8 @@ class Candidates:
     def restore(self) -> None:
         fill(self.leads, 0)
 
-    def propose(self, target: int, linear: bool) -> None:
-        """With `linear`, the screening looks for terms of one factor."""
+    def propose(self, target: int) -> None:
         model = self.model
-        random = self.random
         rows = model.rows
         self.count = 1
         for term in range(target * ROW + TERMS, model.stop(target), TERM):
@@ -41,16 +40,22 @@ class Candidates:
         for lead in range(FACTORS * _LEADS * target, FACTORS * _LEADS * (target + 1), FACTORS):
             self.add(self.leads[lead], self.leads[lead + 1], self.leads[lead + 2])
         self.add(self.any_basis(), 0, 0)
-        self.parent[0] = self.parent[1] = 0
         if model.get(target, COUNT):
-            for _ in range(_VARIATIONS):
-                self.vary(self.any_term(target))
-            kind = 0 if linear else random.below(4)
-            if kind == 1:
-                self.parent[0] = self.any_basis()
-            elif kind:
-                self.inherit(self.any_term(target), random.below(FACTORS))
+            self.vary(self.any_term(target), False)
+            stop = self.count + _SIMPLER
+            for _ in range(4 * _SIMPLER):
+                if self.count < stop:
+                    self.vary(self.any_term(target), True)
         self.screened = len(model.bases) if target == model.reward else model.changes_at
+        fill(self.strengths, 0)
+
+    def choose_parent(self, target: int, linear: bool) -> None:
+        """None, any basis, or part of a term in use."""
+        kind = 0 if linear else self.random.below(6)
+        self.parent[0] = self.any_basis() if kind else 0
+        self.parent[1] = 0
+        if kind > 2 and self.model.get(target, COUNT):
+            self.inherit(self.any_term(target), self.random.below(FACTORS))
         fill(self.matches, 0)
         fill(self.squares, 0)
 
@@ -59,29 +64,33 @@ class Candidates:
 
     def any_basis(self) -> int:
         random = self.random
-        variable = random.below(self.model.variables)
+        present = self.model.inputs.count + self.model.outputs
+        variable = random.below(present if random.below(2) else self.model.variables)
         shape = random.below(SHAPES)
         if random.below(2):
             shape = shape | 2 if self.model.is_angle(variable) else 0
         return 1 + SHAPES * variable + shape
 
     def inherit(self, term: int, dropped: int) -> None:
+        """Make the term's other two factors the parent."""
         self.parent[0] = self.model.rows[term + (2 if dropped == 0 else 1)]
         self.parent[1] = self.model.rows[term + (2 if dropped == 2 else 3)]
 
-    def vary(self, term: int) -> None:
+    def vary(self, term: int, simpler: bool) -> None:
         """Drop one of its factors, give it another shape, or replace it."""
         rows = self.model.rows
-        changed = self.random.below(3 if rows[term + 3] else 2 if rows[term + 2] else 1)
+        random = self.random
+        changed = random.below(3 if rows[term + 3] else 2 if rows[term + 2] else 1)
         basis = rows[term + 1 + changed]
-        kind = self.random.below(3)
-        if kind == 1 and 0 < basis < self.model.changes_at:
-            basis = (basis - 1) // SHAPES * SHAPES + 1 + self.random.below(SHAPES)
+        plain = (basis - 1) // SHAPES * SHAPES + 1
+        if simpler:
+            basis = plain if self.is_bent(basis) and random.below(2) else 0
+        elif 0 < basis < self.model.changes_at and random.below(2):
+            basis = plain + random.below(SHAPES)
         else:
-            basis = self.any_basis() if kind else 0
-        self.add(
-            basis, rows[term + (2 if changed == 0 else 1)], rows[term + (2 if changed == 2 else 3)]
-        )
+            basis = self.any_basis()
+        self.inherit(term, changed)
+        self.add(basis, self.parent[0], self.parent[1])
 
     def add(self, first: int, second: int, third: int) -> None:
         factors = ptr8(self.factors)
@@ -133,12 +142,20 @@ class Candidates:
         for basis in range(self.screened):
             match = abs(matches[basis]) // square_root(self.squares[basis] + RIDGE // 2)
             matches[basis] = match * (12 if self.is_bent(basis) else 13)
-        for lead in range(FACTORS * _LEADS * target, FACTORS * _LEADS * (target + 1), FACTORS):
-            best = 0
+        for rank in range(_LEADS):
+            best = weakest = 0
             for basis in range(self.screened):
                 if matches[basis] > matches[best]:
                     best = basis
-            matches[best] = -1
-            self.leads[lead] = best
-            self.leads[lead + 1] = self.parent[0]
-            self.leads[lead + 2] = self.parent[1]
+            for lead in range(_LEADS):
+                if self.strengths[lead] < self.strengths[weakest]:
+                    weakest = lead
+            strength = matches[best] >> rank  # one parent's products are much alike
+            if strength <= self.strengths[weakest]:
+                return
+            self.strengths[weakest] = strength
+            matches[best] = 0
+            at = FACTORS * (_LEADS * target + weakest)
+            self.leads[at] = best
+            self.leads[at + 1] = self.parent[0]
+            self.leads[at + 2] = self.parent[1]

@@ -37,8 +37,11 @@ _FINDINGS = const(3)
 
 _LARGEST = const(20480)  # of a target, Q14
 _OUTLIER = const(3)  # times the noise. A residual counts for no more, as in Huber's loss.
-_CALM = const(5)  # how much more a calm step counts than the most violent one
-_LINEAR_STEPS = const(60)
+_CALM = const(10)  # how much more a calm step counts than the most violent one
+_LINEAR_STEPS = const(60)  # with fewer, it screens only for terms of one factor
+_BLOCK = const(64)  # steps
+_CLOSE_FIT = const(100)  # Q14. A target with less noise is fitted in one round of three.
+_EAGER_ROUNDS = const(8)
 _FEWEST_ENDINGS = const(3)
 
 
@@ -49,10 +52,11 @@ class Identification:
         self.model = model
         self.experience = experience
         self.walls = walls
+        self.random = random
         self.candidates = Candidates(model, random)
         self.selection = Selection()
         self.findings = memory.region(_FINDINGS)
-        self.target = self.step = self.credit = 0
+        self.target = self.step = self.steps = self.block = self.blocks = self.credit = 0
         self.phase = _PROPOSING
         self.misses = self.least = self.most = 0
 
@@ -93,29 +97,34 @@ class Identification:
             if self.target == model.ending:
                 self.walls.begin()
                 self.phase = _EXAMINING
+            elif self.can_wait():
+                self.move_on()
             else:
                 self.propose()
             return 9000
         if self.phase == _EXAMINING:
             return self.examine()
         if self.phase == _GATHERING:
-            if self.step < self.experience.kept():
-                self.gather(self.step)
-                self.step += 1
-            else:
-                self.phase = _CHOOSING
-            return (
-                300
-                + 90 * model.variables
-                + (50 + 7 * columns) * columns
-                + 22 * self.candidates.screened
-            )
+            if self.step >= self.steps:
+                self.candidates.note_leads(self.target)
+                self.begin_block(self.block + 1)
+                return 2000 + 500 * self.candidates.screened
+            self.gather(self.step)
+            self.step += self.blocks
+            cost = 1800 + 70 * model.variables + 24 * self.candidates.screened
+            return cost + (70 + 8 * columns) * columns
         if self.phase == _CHOOSING:
             if self.selection.chosen > MOST_TERMS or not self.selection.choose():
                 self.phase = _FINISHING
             return (400 + 30 * columns) * columns
-        self.finish()
-        return 9000 + 350 * self.candidates.screened
+        if self.selection.rows:
+            self.adopt()
+        self.move_on()
+        return 12000
+
+    def can_wait(self) -> bool:
+        close = 0 < self.model.get(self.target, NOISE) < _CLOSE_FIT
+        return close and self.rounds() >= _EAGER_ROUNDS and self.random.below(3) > 0
 
     def examine(self) -> int:
         model = self.model
@@ -139,14 +148,22 @@ class Identification:
         candidates = self.candidates
         if not self.model.get(self.target, NOISE):
             self.choose_scale()
-        candidates.propose(self.target, self.experience.seen() < _LINEAR_STEPS)
+        candidates.propose(self.target)
         self.selection.begin(candidates.count)
         for column in range(candidates.count):
             self.selection.complexity[column] = candidates.complexity(column)
         self.misses = 0
         self.least = 32767
         self.most = -32767
-        self.phase = _GATHERING
+        self.steps = self.experience.kept()
+        self.blocks = max(self.steps // _BLOCK, 1)
+        self.begin_block(0)
+
+    def begin_block(self, block: int) -> None:
+        """Blocks interleave, so that each is a fair sample."""
+        self.step = self.block = block
+        self.phase = _GATHERING if block < self.blocks else _CHOOSING
+        self.candidates.choose_parent(self.target, self.steps < _LINEAR_STEPS)
 
     def choose_scale(self) -> None:
         """For a target's first fit. Later ones move it by a bit at a time."""
@@ -205,12 +222,6 @@ class Identification:
         row[columns] = value * weight + 8192 >> 14
         self.selection.add_row()
         self.candidates.screen(residual * UNIT // limit, weight)
-
-    def finish(self) -> None:
-        if self.selection.rows:
-            self.adopt()
-            self.candidates.note_leads(self.target)
-        self.move_on()
 
     def adopt(self) -> None:
         model = self.model

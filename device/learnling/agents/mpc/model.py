@@ -11,6 +11,7 @@ from learnling.agents.mpc.memory import Memory
 from learnling.buffers import shorts
 from learnling.fixed import clamp
 from learnling.native import const, ptr8, ptr16
+from learnling.numeric.sine import cosine, sine
 
 UNIT = const(4096)  # 1.0 in a basis
 LARGEST_BASIS = const(6144)
@@ -34,12 +35,6 @@ TERM = const(4)
 ROW = const(44)
 
 _LARGEST = const(2097151)  # of a prediction, which is Q19
-
-
-def sine(angle: int) -> int:
-    """Of an angle from -UNIT to UNIT, in half turns: a parabola, corrected to within 0.002."""
-    rough = angle * (UNIT - abs(angle)) >> 10
-    return rough * (3174 + (922 * abs(rough) >> 12)) >> 12
 
 
 class Model:
@@ -113,7 +108,7 @@ class Model:
         bases[at + SIZE] = size
         if self.is_angle(variable):
             bases[at + ODD] = sine(value)
-            bases[at + EVEN] = sine((UNIT >> 1) - size)
+            bases[at + EVEN] = cosine(value)
         else:
             bases[at + ODD] = clamp(8 * value, -UNIT, UNIT)
             bases[at + EVEN] = min(size * size >> 12, LARGEST_BASIS)

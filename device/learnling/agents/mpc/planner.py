@@ -172,7 +172,7 @@ class Planner:
 
     def pulse(self, first: int, turn: int, stop: int) -> None:
         """Add a level until `turn`, and take it away from there on."""
-        halvings = self.random.below(5)
+        halvings = self.random.below(7)
         for output in range(self.outputs):
             size = self.random.below(4 * UNIT + 1) - 2 * UNIT >> halvings
             for step in range(first, stop):

@@ -80,7 +80,7 @@ class PolicySearch:
             if not strayed:
                 self.feedback.act(gains, self.levels, 0)
                 pay = rollout.advance(self.levels, 0)
-                self.spent += rollout.step_cost + self.feedback.cost
+                self.spent += rollout.step_cost + self.feedback.cost + 30 * self.inputs.count
                 floor = floor if step else pay - margin
                 if rollout.ended:
                     return total + discounted(pay >> 2, weight)
@@ -193,7 +193,7 @@ class PolicySearch:
                 value = goal[variable] + (away * (reach if random.below(2) else -reach) >> 8)
             self.starts[start * model.variables + variable] = clamp(value, -32767, 32767)
         self.shakes[start] = 2 * random.below(32768) + 1
-        self.spent += 1500 * self.inputs.count
+        self.spent += 3000 * self.inputs.count
 
     def seek_goal(self) -> None:
         goal = self.feedback.goal

@@ -85,7 +85,7 @@ class Rollout:
         for axis in range(self.inputs.count):
             self.map_axis(axis, hurts)
         self.step_cost = (
-            300 + 170 * self.inputs.count + 190 * self.commands.count + 18 * model.factors
+            420 + 170 * self.inputs.count + 190 * self.commands.count + 18 * model.factors
         )
 
     def is_flat(self) -> bool:
@@ -154,7 +154,7 @@ class Rollout:
             bases[model.changes_at + axis] = clamp(change >> 7, -UNIT, UNIT)
             if self.shake:
                 self.shake = (self.shake * 2053 + 13850) & 65535 | 1
-                change += (self.shake - 32768) * min(model.get(axis, NOISE), 4096) // 600
+                change += (self.shake - 32768) * min(model.get(axis, NOISE), 4096) * 7 >> 12
             state[axis] += model.in_fine_counts(axis, change)
         for axis in range(count):
             row = _ROW * axis
