@@ -46,7 +46,7 @@ def record(agent: str, problems: Iterable["Problem"]) -> "Runs":
 def stock_runs(agent: str) -> "Runs":
     """One for each kind of action that the agent takes, for whatever task a Robot() names."""
     explores = any(each.name == "epsilon" for each in agent_class(agent).PARAMETERS)
-    settings = {"epsilon": 0.25} if explores else {}
+    settings: dict[str, float] = {"epsilon": 0.25} if explores else {}
     if agent == "mpc":
         settings["effort"] = 10.0  # a board replays these in Python
     choice, command, servo_steps = (

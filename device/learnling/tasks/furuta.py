@@ -43,7 +43,8 @@ class Furuta(Task):
         self.reach = abs(first - second) // 2
         self.arm -= (first + second) // 2
         self.settle()
-        self.pole = (self.pole - self.settle()) % self.settings.counts
+        hanging = self.settle()
+        self.pole = (self.pole - hanging) % self.settings.counts
 
     def find_stop(self, direction: int) -> int:
         """An arm that stands still is pushed harder, until it is clear that a stop holds it."""

@@ -33,8 +33,8 @@ _HOLD = const(4)  # mean steps of a random action
 _NOISE_STEPS = const(200)  # after so many, the noise on the actions has halved
 
 # Of a step's effort, while learning. The planner has the rest.
-_FIT_SHARE = const(250)  # in thousandths
-_POLICY_SHARE = const(300)
+_FIT_SHARE = const(200)  # in thousandths
+_POLICY_SHARE = const(200)
 
 
 class Mpc(Agent):
@@ -197,7 +197,7 @@ class Mpc(Agent):
         else:
             if self.learning:
                 spent += self.identification.work(_FIT_SHARE * effort)
-            self.rollout.prepare(self.learning)
+            self.rollout.prepare(self.learning, planner.is_stuck())
             if self.learning:
                 spent += self.policy_search.work(_POLICY_SHARE * effort)
             planner.search(self.now, 1000 * effort - spent)

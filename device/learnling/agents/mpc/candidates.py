@@ -4,14 +4,14 @@ While a target is fitted, each block of steps screens every basis as a factor fo
 The products that best match what the model misses are candidates the next time.
 """
 
-from learnling.agents.mpc.model import COUNT, FACTORS, ROW, SHAPES, TERM, TERMS, Model
+from learnling.agents.mpc.model import COUNT, FACTORS, ODD, PLAIN, ROW, SHAPES, TERM, TERMS, Model
 from learnling.agents.mpc.selection import COLUMNS, RIDGE
 from learnling.buffers import fill, longs, octets
 from learnling.fixed import square_root
 from learnling.native import const, ptr8, ptr16, ptr32
 from learnling.numeric.rng import Random
 
-_SIMPLER = const(3)  # terms that are tried in a simpler form
+_SIMPLER = const(2)  # terms that are tried in a simpler form
 _LEADS = const(4)  # that screening leaves for each target
 
 
@@ -27,6 +27,7 @@ class Candidates:
         self.matches = longs(len(model.bases))
         self.squares = longs(len(model.bases))
         self.screened = 0  # bases
+        self.paying = False  # the target is the reward or the ending
 
     def restore(self) -> None:
         fill(self.leads, 0)
@@ -35,11 +36,16 @@ class Candidates:
         model = self.model
         rows = model.rows
         self.count = 1
+        self.paying = target >= model.reward
         for term in range(target * ROW + TERMS, model.stop(target), TERM):
             self.add(rows[term + 1], rows[term + 2], rows[term + 3])
         for lead in range(FACTORS * _LEADS * target, FACTORS * _LEADS * (target + 1), FACTORS):
             self.add(self.leads[lead], self.leads[lead + 1], self.leads[lead + 2])
         self.add(self.any_basis(), 0, 0)
+        other = self.random.below(model.inputs.count)
+        if model.get(other, COUNT):  # one force shows in several inputs
+            term = self.any_term(other)
+            self.add(rows[term + 1], rows[term + 2], rows[term + 3])
         if model.get(target, COUNT):
             self.vary(self.any_term(target), False)
             stop = self.count + _SIMPLER
@@ -51,11 +57,12 @@ class Candidates:
 
     def choose_parent(self, target: int, linear: bool) -> None:
         """None, any basis, or part of a term in use."""
-        kind = 0 if linear else self.random.below(6)
+        kind = 0 if linear else self.random.below(7)
         self.parent[0] = self.any_basis() if kind else 0
         self.parent[1] = 0
-        if kind > 2 and self.model.get(target, COUNT):
-            self.inherit(self.any_term(target), self.random.below(FACTORS))
+        donor = target if kind < 5 else self.random.below(self.model.inputs.count)
+        if kind > 2 and self.model.get(donor, COUNT):
+            self.inherit(self.any_term(donor), self.random.below(FACTORS))
         fill(self.matches, 0)
         fill(self.squares, 0)
 
@@ -67,8 +74,10 @@ class Candidates:
         present = self.model.inputs.count + self.model.outputs
         variable = random.below(present if random.below(2) else self.model.variables)
         shape = random.below(SHAPES)
-        if random.below(2):
-            shape = shape | 2 if self.model.is_angle(variable) else 0
+        if self.model.is_angle(variable):
+            shape |= ODD
+        elif random.below(2):
+            shape = PLAIN
         return 1 + SHAPES * variable + shape
 
     def inherit(self, term: int, dropped: int) -> None:
@@ -94,6 +103,8 @@ class Candidates:
 
     def add(self, first: int, second: int, third: int) -> None:
         factors = ptr8(self.factors)
+        if self.is_barred(first) or self.is_barred(second) or self.is_barred(third):
+            return
         high = max(first, second, third)
         low = min(first, second, third)
         middle = first + second + third - high - low
@@ -111,6 +122,11 @@ class Candidates:
         bases = ptr16(self.model.bases)
         at = FACTORS * candidate
         return (bases[factors[at]] * bases[factors[at + 1]] >> 12) * bases[factors[at + 2]] >> 12
+
+    def is_barred(self, basis: int) -> bool:
+        """Motion depends on an angle only through its sine and cosine."""
+        raw = basis > 0 and (basis - 1) % SHAPES < ODD
+        return raw and not self.paying and self.model.is_angle((basis - 1) // SHAPES)
 
     def is_bent(self, basis: int) -> bool:
         """Whether it is less likely to be a law of physics than a variable itself is."""
@@ -141,7 +157,9 @@ class Candidates:
         matches = ptr32(self.matches)
         for basis in range(self.screened):
             match = abs(matches[basis]) // square_root(self.squares[basis] + RIDGE // 2)
-            matches[basis] = match * (12 if self.is_bent(basis) else 13)
+            matches[basis] = match * (
+                0 if self.is_barred(basis) else 12 if self.is_bent(basis) else 13
+            )
         for rank in range(_LEADS):
             best = weakest = 0
             for basis in range(self.screened):

@@ -7,8 +7,8 @@ from learnling.buffers import fill, shorts
 from learnling.fixed import clamp
 from learnling.native import Buffer, const, ptr8, ptr16
 
-GAIN = const(512)  # 1.0
-LARGEST_GAIN = const(24576)
+LARGEST_GAIN = const(24576)  # Q9
+FURTHEST_GOAL = const(24576)
 _PAST = const(2)  # commands that are fed back, to make up for a delay
 
 
@@ -33,7 +33,7 @@ class Feedback:
         for at in range(len(self.gains)):
             self.gains[at] = clamp(self.saved_gains[at], -LARGEST_GAIN, LARGEST_GAIN)
         for axis in range(self.inputs.count):
-            self.goal[axis] = clamp(self.saved_goal[axis], -24576, 24576)
+            self.goal[axis] = clamp(self.saved_goal[axis], -FURTHEST_GOAL, FURTHEST_GOAL)
 
     def save(self) -> None:
         for at in range(len(self.gains)):

@@ -183,14 +183,6 @@ class Identification:
             return self.experience.reward(step)
         return self.experience.change(step, self.target)
 
-    def pace(self, step: int) -> int:
-        """The mean size of a kept step's changes, each in its own scale. Q14."""
-        count = self.model.inputs.count
-        total = 0
-        for axis in range(count):
-            total += min(abs(self.model.in_scale(axis, self.experience.change(step, axis))), FULL)
-        return total // count
-
     def gather(self, step: int) -> None:
         model = self.model
         experience = self.experience
@@ -208,7 +200,7 @@ class Identification:
             limit = 2 * _LARGEST
         elif target != model.reward:
             # Errors grow with the changes, and precision matters most where the robot is calm.
-            weight = UNIT * FULL // (FULL + _CALM * self.pace(step))
+            weight = UNIT * FULL // (FULL + _CALM * model.pace(experience, step))
         residual = clamp(model.in_scale(target, self.counts(step)), -_LARGEST, _LARGEST) - expected
         self.misses += abs(residual)
         residual = clamp(residual, -limit, limit)

@@ -6,7 +6,7 @@ quick to run, and holds beyond the steps that it was fitted to.
 """
 
 from learnling.agents.mpc.experience import COMMANDS, Experience
-from learnling.agents.mpc.inputs import Inputs
+from learnling.agents.mpc.inputs import FULL, Inputs
 from learnling.agents.mpc.memory import Memory
 from learnling.buffers import shorts
 from learnling.fixed import clamp
@@ -133,6 +133,13 @@ class Model:
             else:
                 self.set_scaled(variable, experience.before(step, variable))
 
+    def pace(self, experience: Experience, step: int) -> int:
+        """The mean size of a kept step's changes, each in its own scale. Q14."""
+        total = 0
+        for axis in range(self.inputs.count):
+            total += min(abs(self.in_scale(axis, experience.change(step, axis))), FULL)
+        return total // self.inputs.count
+
     def age_commands(self) -> None:
         """Make room for a new command."""
         bases = ptr16(self.bases)
@@ -177,7 +184,7 @@ class Model:
                     if halvings and 0 <= shape < SHAPES and shape != ODD:
                         doublings = min(halvings * (2 if shape == EVEN else 1), 14)
                         rows[term] = clamp(rows[term] << doublings, -32767, 32767)
-                    elif not halvings and ODD <= shape < SHAPES:
+                    elif not halvings and 0 <= shape < SHAPES:
                         rows[term] = 0
             if target == axis:
                 rows[axis * ROW + BITS] = max(rows[axis * ROW + BITS] - halvings, 0)

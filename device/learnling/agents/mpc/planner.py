@@ -13,12 +13,14 @@ from learnling.native import Buffer, const, ptr16, ptr32
 from learnling.numeric.rng import Random
 
 # The horizon grows while plans end short of the best reward, and shrinks while they reach it.
-SHORTEST = const(28)  # steps
-_LONGEST = const(56)
+_SHORTEST = const(28)  # steps
+_LONGEST = const(48)
+_STUCK = const(32)
 _PARTS = const(20)  # of a step
 _GROWTH = const(4)  # parts
 _DISCOUNT = const(2007)  # Q11
 _MARK_BITS = const(2)  # every fourth state is kept, so that a trial need not start from the first
+_SET_UP = const(2)  # steps that cost as much as making a trial
 _WORST = const(-1073741823)
 
 # A mark is the state, and then these.
@@ -42,15 +44,15 @@ class Planner:
         self.trial = shorts(len(self.plan))
         self.marks = longs(((_LONGEST >> _MARK_BITS) + 1) * self.mark_width)
         self.trial_marks = longs(len(self.marks))
-        self.parts = SHORTEST * _PARTS
-        self.horizon = SHORTEST
+        self.parts = _SHORTEST * _PARTS
+        self.horizon = _SHORTEST
         self.handover = 0  # the step from which the plan is the feedback's
         self.length = 0  # the steps before the plan's ending
         self.best = self.last_pay = self.left = 0
 
     def restore(self) -> None:
-        self.parts = SHORTEST * _PARTS
-        self.horizon = SHORTEST
+        self.parts = _SHORTEST * _PARTS
+        self.horizon = _SHORTEST
         self.clear()
 
     def clear(self) -> None:
@@ -90,27 +92,25 @@ class Planner:
             self.resume(0)
             self.feedback.act(self.feedback.gains, self.plan, self.row(0))
             return
-        handover = self.handover
-        self.attempt(0, handover)
-        if handover and self.affords(0):
+        self.attempt(0, self.handover)
+        if self.handover and self.affords(0) and self.random.below(2):
             self.attempt(0, 0)
-        if self.affords(0):
-            for at in range(self.row(0), self.row(self.horizon)):
-                self.trial[at] = self.commands.rest[at % self.outputs]
-            self.attempt(0, self.horizon)
-        while self.affords(0):
+        while self.affords(self.horizon >> 1):
             self.mutate()
         self.adapt_horizon()
 
     def affords(self, first: int) -> bool:
         each = self.rollout.step_cost + self.feedback.cost
-        return (self.horizon - first + 4) * each <= self.left
+        return (self.horizon - (first >> _MARK_BITS << _MARK_BITS) + _SET_UP) * each <= self.left
+
+    def is_stuck(self) -> bool:
+        return self.horizon > _STUCK
 
     def adapt_horizon(self) -> None:
         rollout = self.rollout
         short = rollout.curious or self.last_pay < rollout.most - rollout.spread // 10
         parts = self.parts + (_GROWTH if short else -1)
-        self.parts = clamp(parts, SHORTEST * _PARTS, _LONGEST * _PARTS)
+        self.parts = clamp(parts, _SHORTEST * _PARTS, _LONGEST * _PARTS)
         was = self.horizon
         self.horizon = self.parts // _PARTS
         for at in range(self.row(was), self.row(self.horizon)):
@@ -125,17 +125,23 @@ class Planner:
             trial[at] = plan[at]
 
     def mutate(self) -> None:
-        """Move the handover, replace a stretch, hasten or delay the rest, or add a pulse."""
+        """Coast, move the handover, replace a stretch, retime the rest, or add a pulse."""
         random = self.random
         horizon = self.horizon
         self.copy_plan()
         first = random.below(horizon) * random.below(horizon) // horizon if random.below(3) else 0
+        while not self.affords(first):
+            first += 1 << _MARK_BITS
         first = min(first, self.length)
         width = 1 + (random.below(horizon >> 1) * (1 + random.below(4)) >> 2)
         stop = min(first + width, horizon)
         handover = self.handover
-        kind = random.below(10)
-        if kind == 0:
+        kind = random.below(11)
+        if kind == 10:
+            stop = horizon
+            for at in range(self.row(first), self.row(horizon)):
+                self.trial[at] = self.commands.rest[at % self.outputs]
+        elif kind == 0:
             handover = stop = first + random.below(2) * random.below(horizon - first + 1)
         elif kind < 3:
             stop = horizon if kind == 1 else stop
@@ -143,7 +149,7 @@ class Planner:
         elif kind == 3:
             lead = 2 * random.below(2) - 1
             self.retime(first, lead)
-            handover = stop = clamp(handover - lead, 0, horizon)
+            handover = stop = clamp(handover - lead, first, horizon)
         else:
             turn = stop
             stop = stop if random.below(3) else min(stop + width, horizon)
@@ -220,7 +226,7 @@ class Planner:
             total += discounted(pay >> 1, weight)
             weight = weight * _DISCOUNT >> 11
             step += 1
-        self.left -= (step - first + 4) * rollout.step_cost
+        self.left -= (step - first + _SET_UP) * rollout.step_cost
         if total > self.best:
             self.best = total
             self.last_pay = pay

@@ -35,7 +35,7 @@ _HAZARD = const(33)  # beside a wall, one step in this many is taken to end
 _AT_WALL = const(4014)  # Q12 of the way there
 _NUDGE = const(3)  # Q8 of the rewards' spread, for an input or a command at full scale
 _CURIOSITY = const(-256)  # the same
-_FIRST_STEPS = const(60)  # it is curious for so many in any case
+_FIRST_STEPS = const(150)  # it is curious for so many in any case
 _RESTLESS_STEPS = const(1000)  # and for so many if it earns nothing, although endings hurt
 
 # An input's row in `terrain`. Places are Q12.
@@ -62,11 +62,12 @@ class Rollout:
         self.end_reward = 0
         self.risk = 0  # what a step beside a wall gains by the chance of ending, Q12
         self.curious = False
+        self.thrift = _NUDGE
         self.ended = False
         self.shake = 0  # the state of the noise's generator, or 0 for no noise
         self.step_cost = 0
 
-    def prepare(self, learning: bool) -> None:
+    def prepare(self, learning: bool, stuck: bool) -> None:
         """Take in what is now known."""
         model = self.model
         experience = self.experience
@@ -81,7 +82,9 @@ class Rollout:
         hurts = experience.endings() > 0 and gain <= 0
         restless = learning and self.most <= 0 and experience.seen() < _RESTLESS_STEPS
         hopeful = restless if hurts else learning or experience.endings() > 0
-        self.curious = hopeful and (experience.seen() < _FIRST_STEPS or self.is_flat())
+        young = learning and experience.seen() < _FIRST_STEPS
+        self.curious = young or (hopeful and self.is_flat())
+        self.thrift = 0 if stuck else _NUDGE  # the first push of a swing earns next to nothing
         for axis in range(self.inputs.count):
             self.map_axis(axis, hurts)
         self.step_cost = (
@@ -124,12 +127,13 @@ class Rollout:
         terrain[row + _BELOW] = -((1 << 22) // max(middle - least, 128)) if below else 0
         terrain[row + _ABOVE] = (1 << 22) // max(most - middle, 128) if above else 0
 
-    def begin(self, situations: Buffer, at: int) -> None:
-        """From scaled inputs and the commands that went before them."""
+    def begin(self, situation: Buffer, shake: int) -> None:
+        """An odd `shake` seeds noise like the fit's own, and 0 means none."""
         for variable in range(self.model.variables):
-            self.model.set_scaled(variable, situations[at + variable])
+            self.model.set_scaled(variable, situation[variable])
         for axis in range(self.inputs.count):
-            self.state[axis] = situations[at + axis] << STATE_BITS
+            self.state[axis] = situation[axis] << STATE_BITS
+        self.shake = shake
         self.ended = False
 
     def advance(self, levels: Buffer, at: int) -> int:
@@ -148,12 +152,12 @@ class Rollout:
             model.set(count + output, level)
             if self.commands.continuous:
                 level -= self.commands.rest[output]
-                cost += _NUDGE * (level * level >> 12)
+                cost += self.thrift * (level * level >> 12)
         for axis in range(count):
             change = model.predict(axis)
             bases[model.changes_at + axis] = clamp(change >> 7, -UNIT, UNIT)
             if self.shake:
-                self.shake = (self.shake * 2053 + 13850) & 65535 | 1
+                self.shake = (self.shake * 2053 + 13850) & 65535
                 change += (self.shake - 32768) * min(model.get(axis, NOISE), 4096) * 7 >> 12
             state[axis] += model.in_fine_counts(axis, change)
         for axis in range(count):

@@ -10,7 +10,7 @@ RIDGE = const(1500)  # in the unit of the sums, which is Q20
 _WIDTH = const(21)
 _LEAST_GAIN = const(5)  # Q8: the share of what is left that a column must explain
 _CHANCE_GAIN = const(1536)  # the same, divided by the rows: what a useless one may seem to explain
-_LEAST_HANDICAP = const(50)  # Q8, for each degree of a column's complexity
+_LEAST_HANDICAP = const(25)  # Q8, for each degree of a column's complexity
 _FEW_ROWS_HANDICAP = const(2560)  # the same, divided by the rows
 _LARGEST_REST = const(67108863)
 
