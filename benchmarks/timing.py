@@ -21,8 +21,9 @@ import numpy as np
 from timing_probe import measure
 from timing_robots import fitted_robots, held_out_robots
 
+from learnling_tools.check.counting import Work
 from learnling_tools.check.timing import COSTS, Form, agents_part, charges, estimate, microseconds
-from learnling_tools.check.workload import Span, Work, workload_of
+from learnling_tools.check.workload import Span, workload_of
 from learnling_tools.project.recipe import Recipe
 from learnling_tools.report.summary import markdown_table
 from learnling_tools.targets.avr.fitting import fitted

@@ -9,9 +9,10 @@ from typing import get_args
 
 import pytest
 
+from learnling_tools.check.counting import Operation
 from learnling_tools.check.operations import listing_of
 from learnling_tools.check.timing import COSTS, Form, charges, estimate
-from learnling_tools.check.workload import Operation, workload_of
+from learnling_tools.check.workload import workload_of
 from learnling_tools.project.recipe import Recipe
 from learnling_tools.targets.avr.compiler import HERTZ
 from learnling_tools.wiring.board import board_named

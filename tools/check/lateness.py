@@ -9,11 +9,18 @@ from learnling.errors import Fault, Refusal
 
 from ..native.mpy import PROCESSORS
 from ..project.recipe import Recipe
-from ..targets.avr.compiler import RAM_BYTES
-from ..targets.avr.fitting import fitted, weight_bytes
-from ..wiring.board import Board, boards
+from ..wiring.board import Board
+from .effort import effort_of, least_effort, workload_at_its_effort
 from .timing import COMFORTABLE, Form, Timing, estimate
-from .workload import Span, workload_of
+from .workload import Span
+
+
+class Plan(NamedTuple):
+    """A robot as it would be deployed to one board."""
+
+    recipe: Recipe
+    board: Board
+    form: Form
 
 
 class Forecast(NamedTuple):
@@ -27,7 +34,7 @@ class Forecast(NamedTuple):
 def forecast(recipe: Recipe, board: Board, form: Form) -> Forecast:
     """For one board. A task that cannot run here may still run there, so this refuses nothing."""
     try:
-        timing = estimate(workload_of(recipe), board, form)
+        timing = estimate(workload_at_its_effort(recipe), board, form)
     except (Fault, Refusal) as reason:
         return Forecast([_unknown(reason)])
     if timing.verdict == "fits":
@@ -38,10 +45,10 @@ def forecast(recipe: Recipe, board: Board, form: Form) -> Forecast:
     return Forecast(lines, timing)
 
 
-def survey(recipe: Recipe, in_subset: bool) -> tuple[list[str], bool]:
-    """Lines on all boards, each as it would be deployed, and whether all of them would be late."""
+def survey(plans: list[Plan]) -> tuple[list[str], bool]:
+    """Lines on these boards, and whether all of them would be late."""
     try:
-        timings = _on_every_board(recipe, in_subset)
+        timings = _timings(plans)
     except (Fault, Refusal) as reason:
         return [_unknown(reason)], False
     tight = {place: each for place, each in timings.items() if each.verdict != "fits"}
@@ -51,40 +58,30 @@ def survey(recipe: Recipe, in_subset: bool) -> tuple[list[str], bool]:
     names = defaultdict(list)
     for (name, _), timing in tight.items():
         names[timing].append(name)
-    lines = [_warning(_listed(alike), timing) for timing, alike in names.items()]
+    lines = [_warning(listed(alike), timing) for timing, alike in names.items()]
     rising = sorted(tight.items(), key=lambda each: each[1].share)
+    recipe = next(plan.recipe for plan in plans if plan.board.name == rising[-1][0][0])
     lines.append(_advice(recipe, {form: timing for (_, form), timing in rising}))
     if roomy := [place[0] for place in timings if place not in tight]:
-        lines.append(f"As it is, it fits on {_listed(roomy)}.")
+        lines.append(f"As it is, it fits on {listed(roomy)}.")
     return lines, all(timing.verdict == "late" for timing in timings.values())
 
 
-def _on_every_board(recipe: Recipe, in_subset: bool) -> dict[tuple[str, Form], Timing]:
-    workload = workload_of(recipe)
-    timings: dict[tuple[str, Form], Timing] = {}
-    for name, board in boards("micropython").items():
-        compiled = board.architectures[0] in PROCESSORS
-        form: Form = "viper" if not compiled else "native" if in_subset else "agent"
-        timings[name, form] = estimate(workload, board, form)
-    if small := in_subset and _workload_on_the_avr(recipe, workload):
-        for name, board in boards("avr").items():
-            timings[name, "avr"] = estimate(small, board, "avr")
+def _timings(plans: list[Plan]) -> dict[tuple[str, Form], Timing]:
+    workloads: dict[str, list[Span]] = {}
+    timings = {}
+    for recipe, board, form in plans:
+        if repr(recipe) not in workloads:
+            workloads[repr(recipe)] = workload_at_its_effort(recipe)
+        timings[board.name, form] = estimate(workloads[repr(recipe)], board, form)
     return timings
-
-
-def _workload_on_the_avr(recipe: Recipe, workload: list[Span]) -> list[Span]:
-    """None at all, if the agent cannot fit there."""
-    shrunk = fitted(recipe)
-    if weight_bytes(shrunk.build()) > RAM_BYTES:
-        return []
-    return workload if shrunk == recipe else workload_of(shrunk)
 
 
 def _unknown(reason: Exception) -> str:
     return f"Its steps failed when tried here, so they were not timed: {reason}"
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
@@ -121,6 +118,8 @@ def _advice(recipe: Recipe, timings: dict[Form, Timing]) -> str:
         ways.append("do less in the task's step and its parts")
         if "agent" in timings:
             ways.append("keep the task to the subset, so that it becomes machine code too")
+    elif effort_of(type(agent)) and agent.settings.effort > least_effort(type(agent)):
+        ways.append("lower effort with --set")
     elif any(each.name == "tilings" for each in agent.PARAMETERS):
         ways.append("lower tilings with --set")
     elif agent.name == "pointer":

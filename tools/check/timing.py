@@ -10,7 +10,8 @@ from statistics import fmean
 from typing import Literal
 
 from ..wiring.board import Board
-from .workload import Operation, Span, Work
+from .counting import Operation, Work
+from .workload import Span
 
 # How a robot runs: as the AVR's firmware or, under MicroPython, with the whole loop in machine
 # code, with only its agent so, or with none of it.

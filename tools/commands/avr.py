@@ -10,14 +10,15 @@ from pathlib import Path
 from learnling.errors import Refusal
 
 from ..check.lateness import forecast
+from ..choice.fitting import Choice, Fitter
 from ..project.recipe import Recipe
 from ..report.summary import print_table
 from ..targets.avr.compiler import RAM_BYTES
 from ..targets.avr.firmware import build_firmware
-from ..targets.avr.fitting import fitted, weight_bytes
+from ..targets.avr.fitting import weight_bytes
 from ..targets.avr.flash import flash, rescue_weights
 from ..targets.avr.library import write_library
-from ..wiring.board import board_named
+from ..wiring.board import Board, board_named
 from ..wiring.diagram import write_diagram
 from ..wiring.plan import add_wiring, leads, plan_wiring
 from . import options
@@ -43,22 +44,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    recipe = Recipe.from_arguments(arguments)
-    (_library if arguments.library else _firmware)(fitted(recipe), arguments)
+    board = board_named(arguments.board, "avr")
+    choice = Fitter(Recipe.from_arguments(arguments), try_steps=True).choose(board)
+    if arguments.library:
+        _library(choice, arguments)
+    else:
+        _firmware(choice, board, arguments)
 
 
-def _library(recipe: Recipe, arguments: argparse.Namespace) -> None:
+def _library(choice: Choice, arguments: argparse.Namespace) -> None:
     if arguments.flash or arguments.wiring or arguments.diagram:
         raise Refusal(
             "a library has no pins and is not flashed: leave out --wiring, --diagram and --flash"
         )
-    board_named(arguments.board, "avr")
-    folder = write_library(recipe.build().agent, arguments.out)
-    print(json.dumps({"library": str(folder)}) if arguments.json else f"wrote {folder}")
+    folder = write_library(choice.recipe.build().agent, arguments.out)
+    if arguments.json:
+        print(json.dumps({"library": str(folder), "choice": choice.as_json()}))
+    else:
+        print(*choice.lines(), f"wrote {folder}", sep="\n")
 
 
-def _firmware(recipe: Recipe, arguments: argparse.Namespace) -> None:
-    board = board_named(arguments.board, "avr")
+def _firmware(choice: Choice, board: Board, arguments: argparse.Namespace) -> None:
+    recipe = choice.recipe
     session = recipe.build()
     wiring = plan_wiring(board, session.task, arguments.wiring)
     out: Path = arguments.out
@@ -84,7 +91,7 @@ def _firmware(recipe: Recipe, arguments: argparse.Namespace) -> None:
         sizes = {name: getattr(image, name) for name in names} | {"saved_bytes": saved_bytes}
         build = {"task": session.task.name, "agent": session.agent.name, "board": board.name}
         more = {"settings": recipe.settings, "pins": pins, "timing": expected.as_json()}
-        print(json.dumps(build | sizes | more))
+        print(json.dumps(build | sizes | more | {"choice": choice.as_json()}))
         return
     print(f"{session.agent.name} on {session.task.name}, for the {board.title}: {hex_file}")
     print_table(
@@ -99,6 +106,6 @@ def _firmware(recipe: Recipe, arguments: argparse.Namespace) -> None:
     if recipe.settings:
         print("settings: " + " ".join(f"{name}={to}" for name, to in recipe.settings.items()))
     print("pins: " + ", ".join(f"{lead} {label}" for lead, label in pins.items()))
-    print(*expected.lines, sep="\n")
+    print(*choice.lines(), *expected.lines, sep="\n")
     if arguments.flash:
         print("Flashed. The robot starts learning in 2 s; watch it with: learnling monitor")

@@ -12,9 +12,10 @@ from learnling.parts import Part
 from learnling.task import Task
 
 from ..check.allocation import allocation_mistake
-from ..check.lateness import survey
 from ..check.trial import STEPS, Trial
 from ..check.wandering import stand_in_rig
+from ..choice.fitting import unfitted
+from ..choice.survey import every_board
 from ..deploy.bundle import user_files
 from ..project.absent import Unanswered
 from ..project.beside import Modules
@@ -36,10 +37,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_agent_name(parser)
     options.add_model(parser)
     options.add_assignments(parser, "--set", "a setting of the agent or the task")
+    options.add_load(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    recipe = Recipe(arguments.task, arguments.agent, dict(arguments.set), model=arguments.model)
+    asked = Recipe.from_arguments(arguments)
+    recipe = unfitted(asked)
     trial, whole = _try_out(recipe)
     mistakes = [f"{recipe.task}: {mistake}" for mistake in trial.mistakes.values()]
     direct = recipe.direct_use()
@@ -60,7 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
         verdict, in_subset = _verdict_on_the_subset(recipe)
         print(verdict)
     if whole:
-        lines, hopeless = survey(recipe, in_subset)
+        lines, hopeless = every_board(asked, in_subset)
         print(*lines, sep="\n")
         if hopeless:
             mistakes.append(f"{recipe.task}: step too slow: its work fits its period on no board.")

@@ -9,12 +9,13 @@ from learnling.errors import Refusal
 
 from ..check.lateness import Forecast, forecast
 from ..check.timing import Form
+from ..choice.fitting import Fitter, unfitted
 from ..deploy.bundle import AT_POWER_UP, INITIAL, MAIN, bundle
 from ..deploy.file_system import FileSystem
 from ..deploy.install import FileCall, apply_changes, deployed_beside, plan_changes, scan
 from ..deploy.machine_code import layout_in
 from ..deploy.modules import require_sound_compiler
-from ..deploy.origins import ORIGINS, Origins, same_code
+from ..deploy.origins import ORIGINS, Origins, same_code, saved_agents
 from ..deploy.pins import direct_pins, doubts_on, plan_around
 from ..deploy.port import add_port, find_port
 from ..deploy.remote import connect
@@ -53,13 +54,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     recipe = Recipe.from_arguments(arguments)
-    recipe.build()
+    likely = unfitted(recipe)
+    likely.build()
     if recipe.task_file:
         require_board_imports(recipe.task_file)
     require_sound_compiler()
     board = board_named(arguments.board, "micropython") if arguments.board else None
     if board:
-        plan_around(board, recipe, arguments.wiring)  # before the board's program is stopped
+        plan_around(board, likely, arguments.wiring)  # before the board's program is stopped
     if not arguments.to:
         port = find_port(arguments.port)
         with connect(port) as remote:
@@ -74,7 +76,8 @@ def run(arguments: argparse.Namespace) -> None:
         folder = FileSystem(f"{arguments.to.as_posix()}/")
 
         def on_files(method: str, *given: object) -> Any:
-            arguments.to.mkdir(parents=True, exist_ok=True)  # not before the task is found sound
+            if method not in ("listing", "read"):  # not before the task is found sound
+                arguments.to.mkdir(parents=True, exist_ok=True)
             return getattr(folder, method)(*given)
 
         report = install(arguments, recipe, board, board.architectures[0], on_files)
@@ -91,6 +94,9 @@ def install(
     architecture: str,
     on_files: FileCall,
 ) -> dict[str, Any]:
+    saved = saved_agents(on_files, recipe.task_type().name)
+    choice = Fitter(recipe).choose(board, arguments.native and architecture in PROCESSORS, saved)
+    recipe = choice.recipe
     session = recipe.build()
     wiring = plan_around(board, recipe, arguments.wiring)
     files = bundle(recipe, wiring, architecture, arguments.native)
@@ -110,6 +116,8 @@ def install(
     return {
         "task": session.task.name,
         "agent": session.agent.name,
+        "choice": choice.as_json(),
+        "choice_notes": choice.lines(),
         "board": board.name,
         "architecture": architecture,
         "native": native,
@@ -153,6 +161,7 @@ def describe(report: dict[str, Any], arguments: argparse.Namespace) -> str:
     lines = [
         "Deployed {task} with {agent} for {board} ({architecture}) to {to}".format(**report),
         f"{len(report['files'])} files, {report['bytes']:,} bytes; {len(report['written'])} copied",
+        *report["choice_notes"],
         describe_code(report),
         *report["timing_notes"],
         *(f"  {lead:16} {label}" for lead, label in report["pins"].items()),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from ..choice.fitting import Choice
 from ..project.recipe import Recipe
 from ..report.files import publish
 from ..report.summary import print_json, print_summary
@@ -24,21 +25,25 @@ class Experiment:
     def run_seed(self, recipe: Recipe, seed: int, progress: Progress | None) -> Run:
         return self.run(replace(recipe, seed=seed), progress)
 
-    def conduct(self, recipes: list[Recipe], arguments: argparse.Namespace) -> None:
+    def conduct(self, choices: dict[str, Choice], arguments: argparse.Namespace) -> None:
+        """Each choice is under the name that --agent gave for it."""
         if arguments.out:
             arguments.out.mkdir(parents=True, exist_ok=True)  # a bad path fails before the work
         groups: dict[str, list[Run]] = {}
-        folders = {each.agent: Path(each.agent if recipes[1:] else "") for each in recipes}
+        folders = {name: Path(name if len(choices) > 1 else "") for name in choices}
         try:
-            for recipe in recipes:
-                run_seed = partial(self.run_seed, recipe)
+            for name, choice in choices.items():
+                for line in () if arguments.json else choice.lines():
+                    print(line)
+                run_seed = partial(self.run_seed, choice.recipe)
                 for run in sweep(self.title, arguments.seeds, self.episodes, run_seed):
-                    groups.setdefault(recipe.agent, []).append(run)
+                    groups.setdefault(name, []).append(run)
         finally:  # Ctrl-C, or one seed's fault, does not cost the seeds that have finished
             finished = {folders[agent]: runs for agent, runs in groups.items()}
             earlier = publish(arguments.out, finished) if arguments.out and finished else None
         if arguments.json:
-            print_json([run for runs in groups.values() for run in runs])
+            every = [run for runs in groups.values() for run in runs]
+            print_json(every, choices=[choice.as_json() for choice in choices.values()])
         else:
             for runs in groups.values():
                 print_summary(self.title, runs)
@@ -49,9 +54,10 @@ class Experiment:
 
             plot_curves(arguments.out / "curve.png", self.title, groups, self.curve)
             seed = arguments.seeds[0]
-            for recipe in recipes:
-                folder = arguments.out / folders[recipe.agent]
-                self.picture(replace(recipe, seed=seed, load=folder / f"seed-{seed}.ckpt"), folder)
+            for name, choice in choices.items():
+                folder = arguments.out / folders[name]
+                trained = replace(choice.recipe, seed=seed, load=folder / f"seed-{seed}.ckpt")
+                self.picture(trained, folder)
 
 
 def recipes_of(arguments: argparse.Namespace) -> list[Recipe]:

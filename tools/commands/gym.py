@@ -2,11 +2,13 @@
 
 import argparse
 import importlib.util
+from dataclasses import replace
 from pathlib import Path
 
 from learnling.choices import unknown
 from learnling.errors import Refusal
 
+from ..choice.fitting import Choice
 from ..project.recipe import Recipe
 from ..sim.run import Run
 from ..sim.sweep import Progress
@@ -33,9 +35,10 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.runtime not in RUNTIMES:
         raise unknown("runtime", arguments.runtime, RUNTIMES)
-    recipes = recipes_of(arguments)
-    for recipe in recipes:
-        learner_of(recipe)  # bad input is refused before any work
+    choices = {}
+    for recipe in recipes_of(arguments):
+        agent, why = learner_of(recipe).picked  # bad input is refused before any work
+        choices[recipe.agent] = Choice(replace(recipe, agent=agent), why)
     episodes = LEARNING_EPISODES if arguments.episodes is None else arguments.episodes
 
     def run_once(recipe: Recipe, progress: Progress | None) -> Run:
@@ -49,4 +52,4 @@ def run(arguments: argparse.Namespace) -> None:
         plot_maps(folder / "maps.png", title, agent)
 
     total = episodes + EVALUATION_EPISODES
-    Experiment(arguments.task, "return", total, run_once, picture).conduct(recipes, arguments)
+    Experiment(arguments.task, "return", total, run_once, picture).conduct(choices, arguments)

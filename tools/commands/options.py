@@ -73,14 +73,21 @@ def add_assignments(parser: argparse.ArgumentParser, flag: str, meaning: str) ->
 
 def add_agent_name(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--agent", default="auto", metavar="NAME", help="default: auto, the best fit for the task"
+        "--agent",
+        default="auto",
+        metavar="NAME",
+        help="default: auto, the maker of any weights, or the best fit for the task and the board",
     )
+
+
+def add_load(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--load", type=Path, metavar="FILE", help="start from this checkpoint")
 
 
 def add_agent(parser: argparse.ArgumentParser) -> None:
     add_agent_name(parser)
     add_assignments(parser, "--set", "a setting of the agent or the task")
-    parser.add_argument("--load", type=Path, metavar="FILE", help="start from this checkpoint")
+    add_load(parser)
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
 
 

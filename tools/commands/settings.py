@@ -4,6 +4,7 @@ import argparse
 
 from learnling.parameters import Tunable
 
+from ..choice.fitting import unfitted
 from ..project.recipe import Recipe
 from ..report.settings import HEADINGS, rows
 from ..report.summary import print_table
@@ -18,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    recipe = Recipe(arguments.task, arguments.agent, model=arguments.model)
+    recipe = unfitted(Recipe(arguments.task, arguments.agent, model=arguments.model))
     session = recipe.build()
     owners: dict[str, type[Tunable]] = {
         f"--set, for the agent {session.agent.name}": type(session.agent),

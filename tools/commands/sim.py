@@ -6,6 +6,7 @@ from pathlib import Path
 
 from learnling.errors import Refusal
 
+from ..choice.fitting import Choice, Fitter
 from ..project.recipe import Recipe
 from ..project.user_files import blaming
 from ..rigs import build_rig
@@ -13,6 +14,7 @@ from ..sim.rig import Rig
 from ..sim.run import Run
 from ..sim.sweep import Progress
 from ..targets import MODULES, runtime_type, simulate
+from ..wiring.board import board_named
 from . import options
 from .experiment import Experiment, recipes_of
 
@@ -26,10 +28,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_runtime(parser, MODULES)
 
 
+def _choose(recipe: Recipe, runtime_name: str) -> Choice:
+    runtime, fitter = runtime_type(runtime_name), Fitter(recipe)
+    board = board_named(*runtime.board)
+    native = board.family != "avr"
+    picked = fitter.pick(board, native and runtime.takes_heavy_agents)
+    choice = fitter.fit(picked, board, native)
+    runtime.prepare(choice.recipe)
+    return choice
+
+
 def run(arguments: argparse.Namespace) -> None:
     recipes, settings = recipes_of(arguments), dict(arguments.rig)
     with blaming(recipes[0].own_file):
-        recipes = [runtime_type(arguments.runtime).fitted(recipe) for recipe in recipes]
+        choices = {recipe.agent: _choose(recipe, arguments.runtime) for recipe in recipes}
+        recipes = [choice.recipe for choice in choices.values()]
         rig, *_ = [build_rig(recipe, settings, arguments.episodes) for recipe in recipes]
     # Only the emulated Pico has `machine`. CPython will do for as long as no answer is needed.
     direct = recipes[0].direct_use()
@@ -54,6 +67,6 @@ def run(arguments: argparse.Namespace) -> None:
     name, drawable = rig.task.name, type(rig).draw is not Rig.draw
     episodes = rig.learning_episodes + rig.evaluation_episodes
     title = f"{name} on {'cpython' if arguments.runtime == 'auto' else arguments.runtime}"
-    Experiment(title, rig.curve, episodes, run_once, picture).conduct(recipes, arguments)
+    Experiment(title, rig.curve, episodes, run_once, picture).conduct(choices, arguments)
     if direct:
         print(direct.limitation(), file=sys.stderr)

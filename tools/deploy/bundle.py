@@ -3,9 +3,10 @@
 import json
 from typing import TYPE_CHECKING
 
-from learnling.agents import NAMES
+from learnling.agents import NAMES, agent_class, best_for
 
 from ..native.mpy import PROCESSORS
+from ..native.robots import is_heavy
 from ..project.board_sources import TASK
 from ..project.recipe import Recipe, checkpoint_of
 from .known_runs import module_source, runs_with, stock_runs
@@ -73,6 +74,16 @@ def bundle(
         "wiring": wiring,
     }
     modules = ["learnling.robot", type(agent).__module__]
+    if is_heavy(type(agent)):
+        # Robot(alpha=0.3) means the agent that has such a setting, so that one must be there too.
+        usual = agent_class(
+            best_for(task.observations, task.actions, task.balancing, task.continuing)
+        )
+        taken = of_task | {parameter.name for parameter in agent.PARAMETERS}
+        setup["foreign_settings"] = [
+            each.name for each in usual.PARAMETERS if each.name not in taken
+        ]
+        modules.append(usual.__module__)
     modules += [
         f"learnling.runtime.board.{signal}"
         for part in task.parts

@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from learnling.agents import NAMES
 from learnling.storage.checkpoint import HEADER_BYTES, MAGIC
 from learnling.storage.crc import CRC_BYTES
 from learnling.storage.files import FOLDER, path_of
@@ -20,7 +21,7 @@ from learnling.task import Task
 
 from ..project.beside import Modules
 from ..project.recipe import Recipe, checkpoint_of
-from .bundle import BESIDE, USER_TASK
+from .bundle import BESIDE, SETUP, USER_TASK
 from .install import FileCall
 from .modules import PACKAGE, board_path, digest, source_of
 
@@ -71,6 +72,17 @@ def saves_on(on_files: FileCall) -> Iterator[Save]:
         if len(header) == HEADER_BYTES and header.startswith(MAGIC) and start[0] != UNSEALED:
             crc = on_files("read", path_of(name), at + stated_size(header) - CRC_BYTES, CRC_BYTES)
             yield Save(agent, task, header, key_of(header + crc), start[1] if slot else None)
+
+
+def saved_agents(on_files: FileCall, task: str) -> list[str]:
+    """Those with weights for this task in the board's slots. The one that is deployed is first."""
+    slots = (save for save in saves_on(on_files) if save.sequence is not None)
+    agents = {save.agent for save in slots if save.task == task.replace("/", "_")}
+    try:
+        deployed = json.loads(on_files("read", SETUP, 0, -1))["agent"]
+    except (ValueError, KeyError, TypeError):
+        deployed = None
+    return sorted(agents.intersection(NAMES), key=lambda agent: (agent != deployed, agent))
 
 
 def newest(slots: list[Save]) -> Save:

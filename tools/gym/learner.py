@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from learnling.agent import Agent
-from learnling.agents import agent_class, best_for
+from learnling.agents import agent_class
 from learnling.buffers import table
 from learnling.choices import unknown
 from learnling.storage.checkpoint import Checkpoint
 
+from ..choice.rule import Declared, pick
 from ..project.recipe import Recipe
 from .environment import STEP_LIMIT, Environment
 from .flat_space import Floats
@@ -23,8 +24,9 @@ class Learner:
         self.task_name = environment.spec.id if environment.spec else ""
         self.scales = Scales(environment)
         self.actions = Actions(environment)
-        best = best_for(self.scales.space, self.actions.space)
-        agent_type = agent_class(best if recipe.agent == "auto" else recipe.agent)
+        declared = Declared(self.scales.space, self.actions.space, settings=[STEP_LIMIT.name])
+        self.picked = pick(recipe, declared)
+        agent_type = agent_class(self.picked.agent)
         if agent_type.name == "mpc":
             self.scales = LinearScales(environment)
         known = [parameter.name for parameter in agent_type.PARAMETERS]

@@ -11,7 +11,7 @@ from learnling.errors import Fault, Refusal
 from learnling.runtime.twin import LEARNER, Twin
 
 from .library import twin_of
-from .robots import agent_blueprint, agent_folder
+from .robots import agent_blueprint, agent_folder, is_heavy
 
 # To wait for as long as a build takes loses at most that long, however short or long the run.
 BUILD_SECONDS = 2.0
@@ -22,7 +22,10 @@ _seconds_in_python: dict[Path, float] = defaultdict(float)  # in this process, o
 class Accelerator:
     """`hand_over` builds into this folder of the cache. Only with `insist` is its failure heard."""
 
-    def __init__(self, folder: Path, hand_over: Callable[[], Twin], insist: bool = False) -> None:
+    def __init__(
+        self, agent: Agent, folder: Path, hand_over: Callable[[], Twin], insist: bool = False
+    ) -> None:
+        self.heavy = is_heavy(type(agent))  # one episode on CPython would outlast the build
         self.folder, self.hand_over, self.insist = folder, hand_over, insist
         self.looked_at = time.perf_counter()
         self.decided = False
@@ -37,7 +40,7 @@ class Accelerator:
             twin.hasten(LEARNER)
             return twin
 
-        return cls(agent_folder(agent), hand_over, insist)
+        return cls(agent, agent_folder(agent), hand_over, insist)
 
     def before_episode(self) -> None:
         if self.decided:
@@ -46,7 +49,7 @@ class Accelerator:
         _seconds_in_python[self.folder] += self.looked_at - before
         try:
             overdue = _seconds_in_python[self.folder] > BUILD_SECONDS
-            if self.insist or overdue or self.folder.exists():
+            if self.insist or self.heavy or overdue or self.folder.exists():
                 self.decided = True
                 self.twin = self.hand_over()
         except (Fault, Refusal, OSError):

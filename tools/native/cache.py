@@ -30,14 +30,14 @@ def folder_for(*inputs: object) -> Path:
     return user_cache_path("learnling") / "native" / name
 
 
-def built(folder: Path, build: Callable[[Path], None]) -> Path:
+def built(folder: Path, build: Callable[[Path], None], title: str = "compiling") -> Path:
     """Fill the folder, unless it is there. The rename makes builds that run together safe."""
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             draft = Path(scratch, "draft")
             draft.mkdir()
-            with progress_bar("compiling, this once", None):
+            with progress_bar(f"{title}, this once", None):
                 build(draft)
             try:
                 draft.rename(folder)

@@ -48,10 +48,18 @@ def is_repeatable(recipe: Recipe) -> bool:
     )
 
 
-def blueprint_folder(recipe: Recipe, wiring: "Wiring", planner: Planner) -> Path:
+def is_heavy(agent_type: type[Agent]) -> bool:
+    """Whether it is practical only as machine code."""
+    return getattr(agent_type, "least_effort", 0) > 0
+
+
+def sources_of(recipe: Recipe) -> list[tuple[Path, bytes]]:
     files = Modules(recipe.task_file).trees if recipe.task_file else ()
-    sources = [(path, path.read_bytes()) for path in files]
-    settings = sorted(recipe.settings.items())
+    return [(path, path.read_bytes()) for path in files]
+
+
+def blueprint_folder(recipe: Recipe, wiring: "Wiring", planner: Planner) -> Path:
+    sources, settings = sources_of(recipe), sorted(recipe.settings.items())
     return folder_for(planner.__name__, recipe.task, sources, recipe.agent, settings, wiring)
 
 

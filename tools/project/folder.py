@@ -12,7 +12,8 @@ import importlib.util
 import sys
 import time
 import traceback
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -216,3 +217,17 @@ def folder_of(path: Path) -> Folder:
     if place not in _folders or _folders[place].is_stale():
         _folders[place] = Folder(place)
     return _folders[place]
+
+
+@contextmanager
+def imported_afresh() -> Iterator[None]:
+    """Within this block the user's files are other modules, so what it does to them is lost."""
+    folders = _folders.copy()
+    modules = {name: module for name, module in sys.modules.items() if name.startswith(PREFIX)}
+    _folders.clear()
+    try:
+        yield
+    finally:
+        _folders.clear()
+        _folders.update(folders)
+        sys.modules.update(modules)

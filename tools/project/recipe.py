@@ -3,13 +3,15 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from learnling.agents import NAMES
 from learnling.errors import Refusal
 from learnling.runtime.assembly import assemble
 from learnling.runtime.session import Session
 from learnling.storage.checkpoint import Checkpoint
+from learnling.storage.inspection import names_in, require_whole
 from learnling.task import Task
 from learnling.tasks import task_class
 
@@ -67,6 +69,18 @@ class Recipe:
         """Where the user's code begins in a simulation, if there is any: the task, or its rig."""
         rig = Path(self.model) if self.model and self.model.endswith(".py") else None
         return self.task_file or rig
+
+    def having(self, **settings: float) -> "Recipe":
+        return replace(self, settings=self.settings | settings)
+
+    def maker(self) -> str | None:
+        """The agent that made its checkpoint, if it has one from an agent of ours."""
+        if not self.load:
+            return None
+        data = read_checkpoint(self.load)
+        require_whole(data, str(self.load))
+        agent, _ = names_in(data)
+        return agent if agent in NAMES else None
 
     def task_type(self) -> type[Task]:
         return task_in(self.task_file) if self.task_file else task_class(self.task)

@@ -8,8 +8,8 @@ from itertools import chain
 from ..sim.run import Run
 
 
-def print_json(runs: list[Run]) -> None:
-    print(json.dumps({"runs": [run.as_json() for run in runs]}))
+def print_json(runs: list[Run], **more: object) -> None:
+    print(json.dumps({"runs": [run.as_json() for run in runs]} | more))
 
 
 def print_table(rows: list[list[str]], left: int = 1) -> None:

@@ -10,15 +10,18 @@ from .rig import Rig
 class Runtime(ExitStack):
     """Runs a recipe's session, with its pins and marks wired to the rig through a Circuit."""
 
+    # `auto` and the effort are as on this board, so that a checkpoint from here can go there.
+    board = ("pico", "micropython")
+    takes_heavy_agents = True
+
     def __init__(self, recipe: Recipe, rig: Rig) -> None:
         super().__init__()
         self.recipe = recipe
         self.rig = rig
 
     @staticmethod
-    def fitted(recipe: Recipe) -> Recipe:
-        """The recipe as this target runs it. A small chip shrinks `auto`."""
-        return recipe
+    def prepare(recipe: Recipe) -> None:
+        """Do once what all the seeds of a sweep need."""
 
     def __enter__(self) -> Self:
         try:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # The modules that the loop does not need. They are dropped after each call, to spare the heap.
 _TRANSIENT = (
     "link.phrases storage.calibration storage.copies storage.inspection runtime.assembly "
-    "runtime.deployed runtime.firmware runtime.installation "
+    "runtime.choosing runtime.deployed runtime.firmware runtime.installation "
     "runtime.known_runs runtime.linking runtime.loading runtime.proof runtime.replay "
     "runtime.startup repl.exercises repl.calls repl.policy repl.probes repl.rehearsal "
     "repl.selftest repl.travel repl.watch"

@@ -3,7 +3,6 @@
 import sys
 
 from learnling import load
-from learnling.agents import best_for
 from learnling.errors import Refusal
 from learnling.native import ON_MICROPYTHON, TYPE_CHECKING
 from learnling.runtime.assembly import assemble
@@ -39,14 +38,17 @@ def deployed(
             chip = getattr(sys.implementation, "_machine", "").split(" ")[-1].replace("-", "")
             setup = {"wiring": read("wiring.json").get(chip, {}).get(task_type.name, {})}
         chosen = setup.get("task_settings", {})
-        if agent in (None, setup.get("agent")):
-            agent = setup.get("agent")
-            chosen.update(setup.get("agent_settings", {}))
-        chosen.update(settings)
+        if agent is None or (agent == "auto" and "foreign_settings" in setup):
+            foreign = any(name in settings for name in setup.get("foreign_settings", ()))
+            agent = None if foreign else setup.get("agent")
         if not agent or agent == "auto":
-            agent = best_for(
-                task_type.observations, task_type.actions, task_type.balancing, task_type.continuing
-            )
+            agent = load("runtime.choosing", "choose")(task_type, setup, settings)
+        timed = agent == setup.get("agent")
+        if timed:
+            chosen.update(setup.get("agent_settings", {}))
+        if not timed or (settings and setup.get("native")):
+            load("runtime.choosing", "spare_effort")(agent, chosen, settings, timed)
+        chosen.update(settings)
         if prove:
             _require_proof(agent, build)
         session = assemble(task_type, agent, seed, chosen)

@@ -12,10 +12,17 @@ def stated_size(header: bytes) -> int:
     return HEADER_BYTES + 2 * count + CRC_BYTES
 
 
+def names_in(header: bytes) -> "tuple[str, str]":
+    """The agent's, and the start of the task's."""
+    label = struct.unpack_from(HEADER, header)[2]
+    agent, _, task = repr(label.rstrip(b"\0"))[2:-1].partition(" ")
+    return agent, task
+
+
 def describe(header: bytes) -> str:
-    _, _, label, period_ms, _, count = struct.unpack_from(HEADER, header)
-    names = repr(label.rstrip(b"\0"))[2:-1].replace(" ", " on ", 1)
-    return f"{names} ({count} weights, {period_ms} ms a step)"
+    _, _, _, period_ms, _, count = struct.unpack_from(HEADER, header)
+    agent, task = names_in(header)
+    return f"{agent} on {task} ({count} weights, {period_ms} ms a step)"
 
 
 def require_whole(data: bytes, source: str) -> None:
@@ -39,4 +46,7 @@ def require_match(data: bytes, header: bytes, source: str) -> None:
     if not data.startswith(header):
         theirs, ours = describe(data), describe(header)
         detail = "another layout of " + ours if theirs == ours else f"{theirs}, not {ours}"
+        (maker, its_task), (agent, task) = names_in(data), names_in(header)
+        if maker != agent and (task.startswith(its_task) or its_task.startswith(task)):
+            detail += f". To change to {maker}, give it to deploy or sim as --load, with no --agent"
         raise Refusal(f"{source} is foreign: it is for {detail}")

@@ -31,7 +31,7 @@ def largest_budget(recipe: Recipe) -> int | None:
     """The largest `budget` with which the weights can be saved, if the agent has such a setting."""
     for budget in _BUDGETS:
         try:
-            session = replace(_with_budget(recipe, budget), load=None).build()
+            session = replace(recipe.having(budget=budget), load=None).build()
         except Refusal:
             return None
         if can_save(session):
@@ -40,23 +40,28 @@ def largest_budget(recipe: Recipe) -> int | None:
 
 
 def fitted(recipe: Recipe) -> Recipe:
-    """`auto` shrinks to fit. An agent or a budget that the user has chosen is left as it is."""
-    if recipe.agent != "auto" or "budget" in recipe.settings:
+    """`auto` shrinks to fit. An agent that the user has named is left as it is."""
+    return shrunk(recipe) if recipe.agent == "auto" else recipe
+
+
+def shrunk(recipe: Recipe) -> Recipe:
+    """With a budget that can be saved, unless the user has chosen one."""
+    if "budget" in recipe.settings:
         return recipe
     budget = None if can_save(replace(recipe, load=None).build()) else largest_budget(recipe)
     if not budget:
         return recipe
     try:
-        _with_budget(recipe, budget).build()
+        recipe.having(budget=budget).build()
     except Refusal as refusal:
         raise Refusal(f"{refusal}. For this chip, train with --set budget={budget}") from None
-    return _with_budget(recipe, budget)
+    return recipe.having(budget=budget)
 
 
 def fitted_alone(recipe: Recipe) -> Recipe:
     """With a budget that suits a replay, where the agent has the chip to itself."""
     too_large = recipe.build().agent.size() > _BUDGET_ALONE
-    return _with_budget(recipe, _BUDGET_ALONE) if too_large else recipe
+    return recipe.having(budget=_BUDGET_ALONE) if too_large else recipe
 
 
 def remedy(recipe: Recipe) -> str:
@@ -65,7 +70,3 @@ def remedy(recipe: Recipe) -> str:
         return f"use --set budget={budget}"
     sizes = [parameter.name for parameter in recipe.build().agent.PARAMETERS if parameter.fixed]
     return f"lower {' or '.join(sizes)} with --set" if sizes else "make the task smaller"
-
-
-def _with_budget(recipe: Recipe, budget: int) -> Recipe:
-    return replace(recipe, settings=recipe.settings | {"budget": budget})

@@ -12,17 +12,17 @@ from ...sim.runtime import Runtime
 from ...wiring.board import board_named
 from ...wiring.plan import plan_wiring
 from .firmware import build_firmware
-from .fitting import can_save, fitted
+from .fitting import can_save
 from .wired import WiredEmulator
 
 
 class Avr(Runtime):
-    fitted = staticmethod(fitted)
+    board = ("uno", "avr")
 
     def open(self) -> None:
         folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         twin = self.recipe.build()
-        board = board_named("uno", "avr")
+        board = board_named(*self.board)
         wiring = plan_wiring(board, twin.task)
         self.image = build_firmware(self.recipe, board, wiring, folder, can_save(twin))
         self.learning_at = self.image.address("agent_learning")

@@ -13,15 +13,15 @@ class Auto(Native):
     """A user's task stays in Python, where a mistake comes with its line."""
 
     @staticmethod
-    def fitted(recipe: Recipe) -> Recipe:
-        return recipe
+    def prepare(recipe: Recipe) -> None:
+        """It may never need a build."""
 
     def new_accelerator(self) -> Accelerator:
         if self.recipe.task_file:
             fresh = replace(self.recipe, load=None)
             return Accelerator.of_agent(self.session.agent, lambda: fresh.build().agent)
         folder = blueprint_folder(self.recipe, self.circuit.wiring, loop_alone)
-        return Accelerator(folder, self.hand_over)
+        return Accelerator(self.session.agent, folder, self.hand_over)
 
 
 RUNTIME = Auto

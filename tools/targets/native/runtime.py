@@ -23,13 +23,12 @@ def _say_once(line: str) -> None:
 
 class Native(CPython):
     @staticmethod
-    def fitted(recipe: Recipe) -> Recipe:
+    def prepare(recipe: Recipe) -> None:
         """Build it now, or each of a sweep's processes would."""
         blueprint = blueprint_of(recipe, plain_wiring(recipe.build().task), loop_alone)
         build_library(blueprint)
         if reason := blueprint.layout.get("reason"):
             _say_once(f"Only the agent is machine code, since {reason}")
-        return recipe
 
     def open(self) -> None:
         super().open()
@@ -39,7 +38,7 @@ class Native(CPython):
 
     def new_accelerator(self) -> Accelerator:
         folder = blueprint_folder(self.recipe, self.circuit.wiring, loop_alone)
-        return Accelerator(folder, self.hand_over, insist=True)
+        return Accelerator(self.session.agent, folder, self.hand_over, insist=True)
 
     def hand_over(self) -> Twin:
         twin = twin_of(blueprint_of(self.recipe, self.circuit.wiring, loop_alone), self.session)

@@ -16,6 +16,8 @@ GUEST = Path(__file__).with_name("guest.py")
 
 
 class MicroPython(Runtime):
+    takes_heavy_agents = False
+
     def open(self) -> None:
         recipe = self.recipe
         twin = recipe.build()

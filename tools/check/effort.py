@@ -1,0 +1,191 @@
+"""A robot's workload at any effort of its agent, from short runs at small efforts."""
+
+import hashlib
+import io
+import pickle
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from learnling.agent import Agent
+from learnling.buffers import shorts
+from learnling.errors import Fault, Refusal
+from learnling.parameters import Parameter
+
+from ..native.cache import built, folder_for
+from ..native.robots import agent_folder, is_repeatable, sources_of
+from ..project.folder import imported_afresh
+from ..project.recipe import Recipe
+from ..rigs import model_file
+from ..wiring.board import Board
+from .counting import LineCounter, Work
+from .timing import COMFORTABLE, Form, agents_part, estimate
+from .workload import Span, workload_of
+
+Kept = TypeVar("Kept")
+
+_WARM_UP_STEPS = 400  # an agent may do its heavy work only once it has some experience
+_COUNTED_STEPS = 32
+_LEAST_STEPS = 4
+_ENOUGH_LINES = 400_000
+_UNTRIED_SHARE = 0.5  # of the period, for an agent whose task's steps could not be timed
+
+
+def effort_of(agent_type: type[Agent]) -> Parameter | None:
+    """The setting in which a step's time is linear. The balancer's of that name is a weight."""
+    efforts = (each for each in agent_type.PARAMETERS if each.name == "effort")
+    return next((each for each in efforts if each.unit == 1), None)
+
+
+def least_effort(agent_type: type[Agent]) -> int:
+    """Below this, an agent is not worth running."""
+    setting = effort_of(agent_type)
+    return getattr(agent_type, "least_effort", setting.low if setting else 0)
+
+
+@dataclass
+class Demand:
+    """Its spans are those at the lowest effort."""
+
+    setting: Parameter
+    spans: list[Span]
+    more: Work  # in a step, for each unit of effort
+    share: float  # of a period that the spans may take
+
+    def at(self, effort: int) -> list[Span]:
+        extra = _times(self.more, effort - self.setting.low)
+        return [
+            span._replace(work=span.work + extra) if agents_part(span.work) else span
+            for span in self.spans
+        ]
+
+    def affordable(self, board: Board, form: Form) -> int:
+        """The most that fits, up to the default. It is below the lowest if none does."""
+        low, default = self.setting.low, self.setting.default
+        most = estimate(self.at(default), board, form).share
+        if most <= self.share:
+            return default
+        least = estimate(self.spans, board, form).share
+        if least > self.share:
+            return low - 1
+        return low + int((default - low) * (self.share - least) / (most - least))
+
+
+def demand_of(recipe: Recipe, try_steps: bool) -> Demand:
+    """For an agent that has an effort. If the task's steps are not tried, it is the agent's."""
+    setting = effort_of(type(recipe.build().agent))
+    assert setting
+    lowest, spans = _lowest(recipe, setting), []
+    with suppress(Fault, Refusal):  # a task that fails here may still run on a board
+        spans = _tried(lowest) if try_steps else []
+    return _demand(lowest, setting, spans)
+
+
+def workload_at_its_effort(recipe: Recipe) -> list[Span]:
+    """Like `workload_of`, but quick at any effort."""
+    agent = recipe.build().agent
+    if not (setting := effort_of(type(agent))):
+        return workload_of(recipe)
+    lowest = _lowest(recipe, setting)
+    return _demand(lowest, setting, _tried(lowest)).at(agent.settings.effort)
+
+
+def _lowest(recipe: Recipe, setting: Parameter) -> Recipe:
+    return replace(recipe, seed=0, load=None).having(effort=setting.low)
+
+
+def _demand(lowest: Recipe, setting: Parameter, spans: list[Span]) -> Demand:
+    session = lowest.build()
+    heaviest, more = _kept(lambda: _agents_work(lowest, setting), agent_folder(session.agent))
+    if not spans:
+        alone = Span(heaviest, True, 0, max(session.task.period_ms, 1))
+        return Demand(setting, [alone], more, _UNTRIED_SHARE)
+    # The first steps may not have reached the agent's heavy work, so it is put into one of them.
+    thinking = [span for span in spans if agents_part(span.work)] or spans
+    busiest = max(thinking, key=lambda span: (span.work - agents_part(span.work)).total())
+    later = busiest._replace(work=busiest.work - agents_part(busiest.work) + heaviest, step=None)
+    return Demand(setting, [*spans, later], more, COMFORTABLE)
+
+
+def _tried(recipe: Recipe) -> list[Span]:
+    """Its steps leave no trace in the user's modules, for the run that follows to find."""
+
+    def run() -> list[Span]:
+        with imported_afresh(), redirect_stdout(io.StringIO()):
+            return workload_of(recipe)
+
+    model = model_file(recipe)
+    if not is_repeatable(recipe) or (model and not model.is_file()):
+        return run()
+    return _kept(run, recipe, sources_of(recipe), model and model.read_bytes())
+
+
+def _agents_work(lowest: Recipe, setting: Parameter) -> tuple[Work, Work]:
+    """Its heaviest step at the lowest effort, and what each unit more adds to a step."""
+    agent = lowest.build().agent
+    steps = _made_up_steps(agent)
+    for _ in range(_WARM_UP_STEPS):
+        agent.step(*next(steps))
+    light = _counted(agent, steps)
+    rise = max((setting.default - setting.low) // 4, min(4, setting.high - setting.low), 1)
+    agent.set("effort", setting.low + rise)
+    more = _times(_mean(_counted(agent, steps)) - _mean(light), 1 / rise)
+    return max(light, key=Counter.total), more
+
+
+def _made_up_steps(agent: Agent) -> Iterator[tuple[int, Any]]:
+    """Rewards and observations of an episode without end, whose inputs wander over their Box."""
+    box, chance = agent.observations, random.Random(0)
+    observation = shorts(box.size)
+    agent.start(observation)
+    while True:
+        for at, (low, high) in enumerate(zip(box.low, box.high, strict=True)):
+            reach = (high - low) // 8 + 1
+            observation[at] = min(max(observation[at] + chance.randint(-reach, reach), low), high)
+        yield 20 * (observation[0] - box.low[0]) // (box.high[0] - box.low[0] + 1), observation
+
+
+def _counted(agent: Agent, steps: Iterator[tuple[int, Any]]) -> list[Work]:
+    counter = LineCounter(set())
+    counter.thinking = True
+    works: list[Work] = []
+    while len(works) < (_COUNTED_STEPS if counter.lines < _ENOUGH_LINES else _LEAST_STEPS):
+        given = next(steps)
+        with counter.counting():
+            agent.step(*given)
+        counter.note_agents_call()
+        works.append(agents_part(counter.take()))
+    return works
+
+
+def _times(work: Work, factor: float) -> Any:
+    return Counter({operation: count * factor for operation, count in work.items()})
+
+
+def _mean(works: list[Work]) -> Any:
+    return _times(sum(works, Counter()), 1 / len(works))
+
+
+@cache
+def _own_version() -> str:
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
+def _kept(measure: Callable[[], Kept], *inputs: object) -> Kept:
+    """From the cache of builds, so that only the first run of a robot waits for it."""
+
+    def write(folder: Path) -> None:
+        (folder / "work").write_bytes(pickle.dumps(measure()))
+
+    try:
+        folder = built(folder_for(_own_version(), *inputs), write, "timing a step")
+        found: Kept = pickle.loads((folder / "work").read_bytes())
+    except OSError:
+        return measure()
+    return found
