@@ -149,7 +149,7 @@ def held_out_robots(folder: Path) -> dict[str, Recipe]:
         "six inputs": Recipe(str(folder / "six.py")),
         "crawler, sarsa": Recipe("crawler", "sarsa", {"budget": 1100}),
         "cartpole": Recipe(str(ROOT / "examples" / "cartpole.py")),
-        "walker": _case("walker", budget=10000),
+        "walker": _case("walker"),
         "beam, srv": Recipe("beam", "srv", {"budget": 784}),
         "arm, general": Recipe("arm", "general", {"budget": 1100}),
         **_loads(folder, HELD_OUT_LOADS),

@@ -7,7 +7,7 @@ import pytest
 import serial
 
 from support.avr import Bootloader
-from support.commands import learnling, learnling_json, refusal
+from support.commands import ROOT, learnling, learnling_json, refusal
 
 pytestmark = pytest.mark.tier("avr-gcc")
 
@@ -124,3 +124,9 @@ def test_a_port_without_a_board_gets_advice(tmp_path):
     message = refusal(*PAPER, "--out", tmp_path, "--flash", tmp_path / "unplugged")
     assert "not flashed" in message
     assert "cable" in message
+
+
+def test_a_robot_that_cannot_fit_is_not_sent_to_try_settings(tmp_path):
+    line = refusal("avr", ROOT / "host_tests" / "cases" / "walker.py", "--out", tmp_path)
+    assert "no setting helps" in line
+    assert "--set" not in line

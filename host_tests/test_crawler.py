@@ -65,3 +65,19 @@ def test_too_many_poses_or_too_few_bytes_are_refused():
         Gait(fine.joints, fine)
     with pytest.raises(Refusal, match="needs a budget of 891"):
         Recipe("crawler", settings={"budget": 890}).build()
+
+
+def test_the_budget_grows_for_four_servos_unless_it_is_set():
+    four = ServoSteps(Box((60,) * 4, (120, 90, 120, 90)), 30)
+    agent = Gait(four.joints, four)
+    assert 8192 < agent.size() <= agent.budget
+    with pytest.raises(Refusal, match=f"needs a budget of {agent.budget}"):
+        Gait(four.joints, four, budget=8192)
+    # Saved settings apply only while the deployed ones stay the same.
+    assert Recipe("crawler").build().agent.budget == 8192
+
+
+def test_no_budget_is_asked_for_that_cannot_be_given():
+    huge = ServoSteps(Box((0,) * 4, (90,) * 4), 30, switch=True)
+    with pytest.raises(Refusal, match="use larger steps"):
+        Gait(huge.joints, huge)

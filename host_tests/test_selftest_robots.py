@@ -104,9 +104,8 @@ def tested(tmp_path, monkeypatch, capsys):
 
     def run(name, seed=0, helped=True, readings=None):
         """A helping hand follows the marks. `readings` are those of sensors that are stuck."""
-        agent = "sarsa" if name == "walker" else "auto"
-        monkeypatch.setattr(robots, "Recipe", lambda task: Recipe(task, agent, seed=seed))
-        robot = robots.power_up(monkeypatch, file_of(name), agent)
+        monkeypatch.setattr(robots, "Recipe", lambda task: Recipe(task, seed=seed))
+        robot = robots.power_up(monkeypatch, file_of(name))
         rig, weights = robot.circuit.rig, list(robot.agent.weights)
         if helped:
             robot.hardware.mark = robot.circuit.mark

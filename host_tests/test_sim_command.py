@@ -23,7 +23,7 @@ from support.folders import contents, put
 def test_the_summary_sets_the_score_beside_the_best_possible():
     status, out, err = learnling("sim", "arm")
     assert (status, err) == (0, "")
-    score, best = (line.split() for line in out.splitlines()[1:3])
+    score, best = (line.split() for line in out.splitlines()[2:4])
     assert score[0] == "score"
     assert best == ["best", "possible", "49.03"]
 

@@ -28,6 +28,9 @@ def every_board(recipe: Recipe, in_subset: bool) -> tuple[list[str], bool]:
             outcomes[f"it cannot run: {reason}."].append(board.name)
             continue
         if small and weight_bytes(choice.recipe.build()) > RAM_BYTES:
+            outcomes[f"it cannot run: {choice.recipe.agent} is too large for the RAM."].append(
+                board.name
+            )
             continue
         form: Form = fitter.compiled_form if runs_machine_code(board) else "viper"
         plans.append(Plan(choice.recipe, board, "avr" if small else form))

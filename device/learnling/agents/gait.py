@@ -20,6 +20,7 @@ _UNTRIED = const(0)
 _WORST = const(1)
 _BASELINE = const(268435456)  # the first pose's value. The others are relative to it.
 _MOST_POSES = const(256)
+_MOST_BYTES = const(65536)
 _FIRST_REWARD = const(64)  # the usual sizes to start from, Q4
 _FIRST_SURPRISE = const(16)
 _HEADROOM = const(8)
@@ -32,7 +33,7 @@ class Gait(Agent):
     PARAMETERS = (
         Parameter("alpha", 0.25, 0, 1, "weight of a new reward in a move's mean"),
         Parameter("epsilon", 0.01, 0, 1, "share of random moves, which notice change"),
-        Parameter("budget", 8192, 1, 65536, "bytes for all buffers", True),
+        Parameter("budget", 8192, 1, _MOST_BYTES, "bytes for all buffers; grows unless set", True),
     )
     actions: ServoSteps
 
@@ -53,6 +54,12 @@ class Gait(Agent):
             raise Refusal(f"gait takes {_MOST_POSES} poses, not {self.poses}: use larger steps")
         self.count = actions.count
         needed = self.size() + self.poses * (3 * self.count + 8)
+        if needed > _MOST_BYTES:
+            raise Refusal(
+                f"gait would take {needed} bytes for {self.poses} poses: use larger steps"
+            )
+        if "budget" not in settings:
+            self.settings.budget = max(self.settings.budget, needed)
         if needed > self.get("budget"):
             raise Refusal(f"gait needs a budget of {needed} bytes for {self.poses} poses")
         self.weights = words(self.poses * self.count)

@@ -69,4 +69,19 @@ def remedy(recipe: Recipe) -> str:
     if budget and budget < recipe.settings.get("budget", budget + 1):
         return f"use --set budget={budget}"
     sizes = [parameter.name for parameter in recipe.build().agent.PARAMETERS if parameter.fixed]
-    return f"lower {' or '.join(sizes)} with --set" if sizes else "make the task smaller"
+    if sizes and _can_shrink(recipe):
+        return f"lower {' or '.join(sizes)} with --set"
+    return "no setting helps, so make the task smaller, or deploy it to a Pico"
+
+
+def _can_shrink(recipe: Recipe) -> bool:
+    """Whether its fixed settings can make the agent smaller, and small enough for the RAM."""
+    agent = recipe.build().agent
+    lowest = {each.name: each.ordinary(each.low) for each in agent.PARAMETERS if each.fixed}
+    if "budget" in lowest:
+        lowest["budget"] = min(_BUDGETS[0], agent.size() - 1)
+    try:
+        replace(recipe, load=None).having(**lowest).build()
+    except Refusal:
+        return False
+    return True
