@@ -76,13 +76,13 @@ class Demand:
         return low + int((default - low) * (self.share - least) / (most - least))
 
 
-def demand_of(recipe: Recipe, try_steps: bool) -> Demand:
-    """For an agent that has an effort. If the task's steps are not tried, it is the agent's."""
+def demand_of(recipe: Recipe) -> Demand:
+    """For an agent that has an effort. Steps that may use files or a network are not run unasked."""
     setting = effort_of(type(recipe.build().agent))
     assert setting
     lowest, spans = _lowest(recipe, setting), []
     with suppress(Fault, Refusal):  # a task that fails here may still run on a board
-        spans = _tried(lowest) if try_steps else []
+        spans = _tried(lowest) if is_repeatable(recipe) else []
     return _demand(lowest, setting, spans)
 
 

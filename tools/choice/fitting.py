@@ -12,7 +12,7 @@ from ..check.effort import Demand, demand_of, effort_of, least_effort
 from ..check.timing import COMFORTABLE, Form
 from ..native.blueprint import loop_alone
 from ..native.mpy import PROCESSORS
-from ..native.robots import blueprint_of, is_heavy, is_repeatable
+from ..native.robots import blueprint_of, is_heavy
 from ..project.recipe import Recipe
 from ..sim.circuit import plain_wiring
 from ..targets.avr.fitting import shrunk
@@ -54,10 +54,8 @@ def unfitted(recipe: Recipe) -> Recipe:
 class Fitter:
     """For one recipe on any boards. It measures only what a choice turns on, and that once."""
 
-    def __init__(self, recipe: Recipe, try_steps: bool = False) -> None:
-        """Unless told to, it does not try the steps of a task that may use files or a network."""
+    def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
-        self.try_steps = try_steps
         self.demands: dict[str, Demand] = {}
 
     def choose(self, board: Board, native: bool = True, saved: Sequence[str] = ()) -> Choice:
@@ -108,7 +106,7 @@ class Fitter:
         if key not in self.demands:
             # Deploy knows no seed and no --model, and `sim` must come to the same effort.
             plain = Recipe(recipe.task, recipe.agent, settings)
-            self.demands[key] = demand_of(plain, self.try_steps or is_repeatable(recipe))
+            self.demands[key] = demand_of(plain)
         return self.demands[key]
 
     @cached_property

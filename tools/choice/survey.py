@@ -15,7 +15,7 @@ from .fitting import Choice, Fitter, runs_machine_code
 
 def every_board(recipe: Recipe, in_subset: bool) -> tuple[list[str], bool]:
     """The lines to print, and whether it would come late on all boards."""
-    fitter, plans = Fitter(recipe, try_steps=True), []
+    fitter, plans = Fitter(recipe), []
     fitter.compiled_form = "native" if in_subset else "agent"
     outcomes = defaultdict(list)
     for board in (boards("micropython") | (boards("avr") if in_subset else {})).values():

@@ -45,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     board = board_named(arguments.board, "avr")
-    choice = Fitter(Recipe.from_arguments(arguments), try_steps=True).choose(board)
+    choice = Fitter(Recipe.from_arguments(arguments)).choose(board)
     if arguments.library:
         _library(choice, arguments)
     else:
