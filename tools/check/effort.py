@@ -77,7 +77,7 @@ class Demand:
 
 
 def demand_of(recipe: Recipe) -> Demand:
-    """For an agent that has an effort. Steps that may use files or a network are not run unasked."""
+    """For an agent that has an effort. Steps that may use files or a network are not run."""
     setting = effort_of(type(recipe.build().agent))
     assert setting
     lowest, spans = _lowest(recipe, setting), []

@@ -161,8 +161,8 @@ def describe(report: dict[str, Any], arguments: argparse.Namespace) -> str:
     lines = [
         "Deployed {task} with {agent} for {board} ({architecture}) to {to}".format(**report),
         f"{len(report['files'])} files, {report['bytes']:,} bytes; {len(report['written'])} copied",
-        *report["choice_notes"],
         describe_code(report),
+        *report["choice_notes"],
         *report["timing_notes"],
         *(f"  {lead:16} {label}" for lead, label in report["pins"].items()),
         *(f"  {'(your code)':16} {label}, at {at}" for label, at in report["direct_pins"].items()),
