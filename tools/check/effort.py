@@ -29,10 +29,10 @@ from .workload import Span, workload_of
 
 Kept = TypeVar("Kept")
 
-_WARM_UP_STEPS = 400  # an agent may do its heavy work only once it has some experience
+_WARM_UP_STEPS = 200  # an agent may do its heavy work only once it has some experience
 _COUNTED_STEPS = 32
 _LEAST_STEPS = 4
-_ENOUGH_LINES = 400_000
+_ENOUGH_LINES = 1_500_000
 _UNTRIED_SHARE = 0.5  # of the period, for an agent whose task's steps could not be timed
 
 
@@ -50,30 +50,35 @@ def least_effort(agent_type: type[Agent]) -> int:
 
 @dataclass
 class Demand:
-    """Its spans are those at the lowest effort."""
-
     setting: Parameter
-    spans: list[Span]
+    least: int  # effort that is worth running
+    first: list[Span]  # at the lowest effort
+    later: list[Span]  # at the least, once the agent has some experience
     more: Work  # in a step, for each unit of effort
-    share: float  # of a period that the spans may take
+    share: float  # of a period that a span may take
 
     def at(self, effort: int) -> list[Span]:
-        extra = _times(self.more, effort - self.setting.low)
+        return self._raised(self.first, effort - self.setting.low) + self._raised(
+            self.later, effort - self.least
+        )
+
+    def _raised(self, spans: list[Span], rise: int) -> list[Span]:
+        extra = _times(self.more, rise)
         return [
             span._replace(work=span.work + extra) if agents_part(span.work) else span
-            for span in self.spans
+            for span in spans
         ]
 
     def affordable(self, board: Board, form: Form) -> int:
-        """The most that fits, up to the default. It is below the lowest if none does."""
-        low, default = self.setting.low, self.setting.default
+        """The most that fits, up to the default. It is below the least if that does not fit."""
+        default = self.setting.default
         most = estimate(self.at(default), board, form).share
         if most <= self.share:
             return default
-        least = estimate(self.spans, board, form).share
+        least = estimate(self.at(self.least), board, form).share
         if least > self.share:
-            return low - 1
-        return low + int((default - low) * (self.share - least) / (most - least))
+            return self.least - 1
+        return self.least + int((default - self.least) * (self.share - least) / (most - least))
 
 
 def demand_of(recipe: Recipe) -> Demand:
@@ -99,17 +104,18 @@ def _lowest(recipe: Recipe, setting: Parameter) -> Recipe:
     return replace(recipe, seed=0, load=None).having(effort=setting.low)
 
 
-def _demand(lowest: Recipe, setting: Parameter, spans: list[Span]) -> Demand:
+def _demand(lowest: Recipe, setting: Parameter, first: list[Span]) -> Demand:
     session = lowest.build()
-    heaviest, more = _kept(lambda: _agents_work(lowest, setting), agent_folder(session.agent))
-    if not spans:
-        alone = Span(heaviest, True, 0, max(session.task.period_ms, 1))
-        return Demand(setting, [alone], more, _UNTRIED_SHARE)
-    # The first steps may not have reached the agent's heavy work, so it is put into one of them.
-    thinking = [span for span in spans if agents_part(span.work)] or spans
+    agent, least = session.agent, least_effort(type(session.agent))
+    works, more = _kept(lambda: _agents_work(agent, setting), agent_folder(agent))
+    if not first:
+        alone = [Span(work, True, 0, max(session.task.period_ms, 1)) for work in works]
+        return Demand(setting, least, [], alone, more, _UNTRIED_SHARE)
+    thinking = [span for span in first if agents_part(span.work)] or first
     busiest = max(thinking, key=lambda span: (span.work - agents_part(span.work)).total())
-    later = busiest._replace(work=busiest.work - agents_part(busiest.work) + heaviest, step=None)
-    return Demand(setting, [*spans, later], more, COMFORTABLE)
+    rest = busiest.work - agents_part(busiest.work)
+    later = [busiest._replace(work=rest + work) for work in works]
+    return Demand(setting, least, first, later, more, COMFORTABLE)
 
 
 def _tried(recipe: Recipe) -> list[Span]:
@@ -125,17 +131,19 @@ def _tried(recipe: Recipe) -> list[Span]:
     return _kept(run, recipe, sources_of(recipe), model and model.read_bytes())
 
 
-def _agents_work(lowest: Recipe, setting: Parameter) -> tuple[Work, Work]:
-    """Its heaviest step at the lowest effort, and what each unit more adds to a step."""
-    agent = lowest.build().agent
+def _agents_work(agent: Agent, setting: Parameter) -> tuple[list[Work], Work]:
+    """Some steps at the least effort, and what each unit more adds to a step."""
+    least = least_effort(type(agent))
+    agent.set("effort", least)
     steps = _made_up_steps(agent)
     for _ in range(_WARM_UP_STEPS):
         agent.step(*next(steps))
     light = _counted(agent, steps)
-    rise = max((setting.default - setting.low) // 4, min(4, setting.high - setting.low), 1)
-    agent.set("effort", setting.low + rise)
-    more = _times(_mean(_counted(agent, steps)) - _mean(light), 1 / rise)
-    return max(light, key=Counter.total), more
+    rise = min(max((setting.default - least) // 2, 4), setting.high - least)
+    agent.set("effort", least + rise)
+    more = _mean(_counted(agent, steps))
+    more.subtract(_mean(light))
+    return light, _times(more, 1 / rise)
 
 
 def _made_up_steps(agent: Agent) -> Iterator[tuple[int, Any]]:
