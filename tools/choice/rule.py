@@ -11,7 +11,7 @@ from learnling.task import Task
 from ..check.effort import least_effort
 from ..project.recipe import Recipe
 
-MOST_BYTES = 32768  # every board that runs machine code has room for such an agent, twice over
+MOST_BYTES = 32768  # every board that runs machine code has room for such an agent
 
 
 class Declared(NamedTuple):

@@ -12,6 +12,8 @@ from learnling.spaces import Box, Discrete
 from learnling.tasks.arm import Arm
 from learnling.tasks.beam import Beam
 
+from ..native.robots import is_heavy
+
 if TYPE_CHECKING:
     from learnling.runtime.replay import Problem
 
@@ -43,12 +45,16 @@ def record(agent: str, problems: Iterable["Problem"]) -> "Runs":
     return runs
 
 
+def _lightened(agent: str) -> dict[str, float]:
+    """A board replays these runs in Python, where a heavy agent's own effort would take minutes."""
+    return {"effort": 10} if is_heavy(agent_class(agent)) else {}
+
+
 def stock_runs(agent: str) -> "Runs":
     """One for each kind of action that the agent takes, for whatever task a Robot() names."""
     explores = any(each.name == "epsilon" for each in agent_class(agent).PARAMETERS)
     settings = {"epsilon": 0.25} if explores else {}
-    if agent == "mpc":
-        settings["effort"] = 10.0  # a board replays these in Python
+    settings |= _lightened(agent)
     choice, command, servo_steps = (
         problem_of(Arm.observations, Discrete(3), **settings),
         problem_of(Beam.observations, Beam.actions, **settings),
@@ -59,6 +65,7 @@ def stock_runs(agent: str) -> "Runs":
 
 def runs_with(agent: Agent, settings: Mapping[str, float]) -> "Runs":
     """This very agent's run, and the stock ones."""
+    settings = {**settings, **_lightened(agent.name)}
     own = record(agent.name, [problem_of(agent.observations, agent.actions, **settings)])
     return own + [run for run in stock_runs(agent.name) if run not in own]
 

@@ -28,6 +28,8 @@ def _mark(event: int, value: int) -> None:
 
 class Guest:
     def __init__(self, seed: int, load: bool) -> None:
+        layout = layout_of(read("setup.json"))
+        code = fresh_code(layout) if layout else None  # while the heap still has large blocks
         self.session, wiring = deployed(None, None, seed, None, {}, False)  # with no proof
         task = self.session.task
         self.weights = Checkpoint(self.session.agent, task.name, task.period_ms)
@@ -37,8 +39,7 @@ class Guest:
         clock: Any = time
         self.hardware = hardware = Hardware(task, Board(wiring, machine, clock))
         hardware.mark = _mark  # type: ignore[method-assign]
-        layout = layout_of(read("setup.json"))
-        self.twin = Twin(fresh_code(layout), layout, table, self.session) if layout else None
+        self.twin = Twin(code, layout, table, self.session) if code else None
         if self.twin and self.twin.most == WHOLE:
             connect(self.twin.compiled, layout, hardware.board)
             give(self.twin.compiled, MARK, _MARKS)
@@ -74,7 +75,8 @@ class Guest:
     def checkpoint(self) -> None:
         self.pause()
         with open("checkpoint", "wb") as file:
-            file.write(self.weights.dump())
+            for piece in self.weights.pieces():  # the heap may have no room for the whole
+                file.write(piece)
 
     def measurements(self) -> None:
         self.pause()
