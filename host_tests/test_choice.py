@@ -261,10 +261,8 @@ def test_sim_check_and_deploy_agree_on_the_effort_and_leave_the_users_alone(monk
 
 
 def test_saved_settings_do_not_bring_back_a_higher_effort(monkeypatch):
-    robot = power_up(monkeypatch, "cart.py", effort=2)
-    robot.set(effort=3)
-    assert power_up(monkeypatch, "cart.py", effort=2).get("effort") == 3
-    assert power_up(monkeypatch, "cart.py", effort=1).get("effort") == 1
+    power_up(monkeypatch, "cart.py", "mpc", effort=900).set(dither=0.1)
+    assert power_up(monkeypatch, "cart.py", "mpc", effort=600).get("effort") == 600
 
 
 def test_timing_the_steps_leaves_no_trace_in_the_run():

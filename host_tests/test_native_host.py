@@ -64,7 +64,7 @@ def test_settings_and_a_checkpoint_reach_the_machine_code(tmp_path):
 
 
 def test_gym_gives_the_same_bits():
-    words = ("gym", "Pendulum-v1", "--episodes", 12, "--runtime")
+    words = ("gym", "Pendulum-v1", "--agent", "general", "--episodes", 12, "--runtime")
     assert learnling_json(*words, "native") == learnling_json(*words, "cpython")
     assert "choose from auto, cpython, native" in refusal(*words, "pico")
 
