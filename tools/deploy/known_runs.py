@@ -47,7 +47,7 @@ def record(agent: str, problems: Iterable["Problem"]) -> "Runs":
 
 def _lightened(agent: str) -> dict[str, float]:
     """A board replays these runs in Python, where a heavy agent's own effort would take minutes."""
-    return {"effort": 10} if is_heavy(agent_class(agent)) else {}
+    return {"effort": 10.0} if is_heavy(agent_class(agent)) else {}
 
 
 def stock_runs(agent: str) -> "Runs":
