@@ -30,7 +30,8 @@ def short_run(recipe, phases, runtime="cpython"):
 
 
 def test_the_pairings_cover_every_agent():
-    assert sorted(agent for _, agent in PAIRINGS) == sorted(NAMES)
+    """mpc is too heavy for these runs. test_mpc_targets.py holds it to the same."""
+    assert sorted([*(agent for _, agent in PAIRINGS), "mpc"]) == sorted(NAMES)
 
 
 @pytest.mark.tier("micropython")

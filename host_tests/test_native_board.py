@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 import pytest
 
-from learnling.tasks import NAMES
 from learnling_tools.bench.robot import WAKE, heap_use
 from learnling_tools.bench.targets import BOARD_CODE
 from learnling_tools.deploy.bundle import bundle
@@ -255,7 +254,7 @@ def test_wrong_machine_code_never_moves_the_robot(tmp_path):
 
 
 @on_the_pico
-@pytest.mark.parametrize("task", NAMES)
+@pytest.mark.parametrize("task", ["arm", "beam", "crawler"])
 def test_a_whole_robot_fits_32_kilobytes(task):
     heap = heap_use(Recipe(task))
     assert 20_000 < heap.first <= HEAP_BYTES

@@ -38,7 +38,7 @@ def episode_count(text: str) -> int:
 
 
 def add_task(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("task", metavar="TASK", help="arm, beam, crawler, or your own task's file")
+    parser.add_argument("task", metavar="TASK", help="arm, beam, crawler, furuta, or your own file")
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:

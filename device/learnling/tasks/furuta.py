@@ -32,13 +32,17 @@ class Furuta(Task):
         self.pole = 0  # in counts, from hanging down
         self.reach = END  # the counts from the middle to a stop
         self.polarity = 1  # the sign of the command that raises the arm's count
+        self.swung = False  # the pole has moved
 
     def calibrate(self) -> None:
         """Find both stops, and then where the pole hangs."""
+        self.swung = False
         first = self.find_stop(1)
         second = self.find_stop(-1)
         if abs(first - second) < 32:
             raise Fault("the arm does not swing: check the motor, its supply and the arm's encoder")
+        if not self.swung:
+            raise Fault("the pole never moves: check that it hangs freely, and its encoder")
         self.polarity = 1 if first > second else -1
         self.reach = abs(first - second) // 2
         self.arm -= (first + second) // 2
@@ -92,7 +96,9 @@ class Furuta(Task):
             if abs(self.observation[2]) > END // 4:
                 break
             self.move(_GENTLE if self.observation[0] * self.polarity < 0 else -_GENTLE)
-        self.settle()
+        counts = self.settings.counts
+        if 8 * abs((self.settle() + counts // 2) % counts - counts // 2) > counts // 2:
+            raise Fault("the pole hangs elsewhere than before: check the setting `counts`")
         self.move(0)
 
     def step(self, action: int) -> int:
@@ -109,6 +115,7 @@ class Furuta(Task):
         counts = self.settings.counts
         self.arm = clamp(self.arm + self.sense.arm, -_MOST_COUNTS, _MOST_COUNTS)
         self.pole = (self.pole + self.sense.pole) % counts
+        self.swung = self.swung or self.sense.pole != 0
         self.observation[0] = self.arm * END // self.reach
         self.observation[1] = self.sense.arm * END // self.reach
         self.observation[2] = self.pole * 2 * END // counts - END
