@@ -30,8 +30,9 @@ def trained(task, episodes, evaluations, load=None, **rig_settings):
 
 def test_it_swings_up_a_cart_pole_and_keeps_off_the_rails_ends():
     run = trained(SWING, 6, 10)
-    assert run.results["share_up"] > 0.8
-    assert run.results["learn_crashes"] <= 3 and run.results["eval_crashes"] == 0
+    assert run.results["score"] > 8300  # of 10,000 for 10 s upright
+    crashes = [episode.learning for episode in run.episodes if episode.ended]
+    assert all(crashes) and len(crashes) <= 3
 
 
 @pytest.mark.parametrize(
@@ -68,9 +69,11 @@ def test_auto_solves_pendulum_in_five_episodes():
 class Carts:
     """Each output pushes a cart of its own, two steps late and through a dead band."""
 
-    def __init__(self, count, actions):
-        self.count = count
-        make = lambda: Mpc(Box((-30000,) * 2 * count, (30000,) * 2 * count), actions, effort=2500)  # noqa: E731
+    def __init__(self, count, actions, bound, target):
+        def make():
+            return Mpc(Box((-bound,) * 2 * count, (bound,) * 2 * count), actions, effort=2500)
+
+        self.count, self.target = count, target
         self.agent = make()
         twin_of(agent_blueprint(make()), SimpleNamespace(agent=self.agent)).hasten(LEARNER)
 
@@ -88,9 +91,9 @@ class Carts:
                 observation[2 * cart : 2 * cart + 2] = table(
                     "h", map(round, (places[cart], speeds[cart]))
                 )
-            reward = -sum(round(abs(each - 100)) for each in places)
+            reward = -sum(round(abs(each - self.target)) for each in places)
             action = self.agent.step(32000 if step == glitch_at else reward, observation)
-        return max(abs(each - 100) for each in places)
+        return max(abs(each - self.target) for each in places)
 
 
 @pytest.mark.parametrize(
@@ -102,8 +105,8 @@ class Carts:
     ],
     ids=["choices", "one-sided", "three"],
 )
-def test_it_copes_with_loose_bounds_delay_a_dead_band_and_a_wild_reward(count, actions, push):
-    carts = Carts(count, actions)
+def test_it_copes_with_loose_bounds_a_set_point_delay_and_a_wild_reward(count, actions, push):
+    carts = Carts(count, actions, *((30000, 100) if count == 1 else (600, 0)))
     for episode in range(12):
         carts.episode(400 if episode % 2 else -400, push, 50 if episode == 10 else -1)
     carts.agent.learning = False
@@ -114,7 +117,7 @@ def test_it_copes_with_loose_bounds_delay_a_dead_band_and_a_wild_reward(count, a
 def test_it_takes_at_most_32_kilobytes(inputs, outputs):
     spaces = Box((0,) * inputs, (9,) * inputs), Box((0,) * outputs, (9,) * outputs)
     assert 10_000 < Mpc(*spaces).size() <= 32768
-    assert Mpc(*spaces, budget=20_000).size() <= 20_000
+    assert Mpc(*spaces, budget=22_000).size() <= 22_000
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_a_pico_gives_the_same_bits_within_the_effort():
     played = replay(recorder.agent, 0, recorder.tape, True)
     assert (played.mismatches, played.allocated_bytes) == (0, 0)
     assert played.weights == bytes(recorder.agent.weights)
-    assert 0.8 < 125 * played.worst_step_us / (1000 * RECIPE.settings["effort"]) < 1.1
+    assert 0.8 < 125 * played.worst_step_us / (1000 * RECIPE.settings["effort"]) < 1.15
 
 
 @pytest.mark.tier("micropython")

@@ -4,7 +4,7 @@ While a target is fitted, each block of steps screens every basis as a factor fo
 The products that best match what the model misses are candidates the next time.
 """
 
-from learnling.agents.mpc.model import COUNT, FACTORS, ODD, PLAIN, ROW, SHAPES, TERM, TERMS, Model
+from learnling.agents.mpc.model import COUNT, FACTORS, ODD, PLAIN, SHAPES, SIZE, Model
 from learnling.agents.mpc.selection import COLUMNS, RIDGE
 from learnling.buffers import fill, longs, octets
 from learnling.fixed import square_root
@@ -27,32 +27,31 @@ class Candidates:
         self.matches = longs(len(model.bases))
         self.squares = longs(len(model.bases))
         self.screened = 0  # bases
-        self.paying = False  # the target is the reward or the ending
+        self.paying = False  # the target is the reward
 
     def restore(self) -> None:
         fill(self.leads, 0)
 
     def propose(self, target: int) -> None:
         model = self.model
-        rows = model.rows
         self.count = 1
-        self.paying = target >= model.reward
-        for term in range(target * ROW + TERMS, model.stop(target), TERM):
-            self.add(rows[term + 1], rows[term + 2], rows[term + 3])
-        for lead in range(FACTORS * _LEADS * target, FACTORS * _LEADS * (target + 1), FACTORS):
-            self.add(self.leads[lead], self.leads[lead + 1], self.leads[lead + 2])
+        self.paying = target == model.reward
+        for rank in range(model.get(target, COUNT)):
+            self.add_term(model.term(target, rank))
+        for lead in range(_LEADS * target, _LEADS * (target + 1)):
+            at = FACTORS * lead
+            self.add(self.leads[at], self.leads[at + 1], self.leads[at + 2])
         self.add(self.any_basis(), 0, 0)
         other = self.random.below(model.inputs.count)
         if model.get(other, COUNT):  # one force shows in several inputs
-            term = self.any_term(other)
-            self.add(rows[term + 1], rows[term + 2], rows[term + 3])
+            self.add_term(self.any_term(other))
         if model.get(target, COUNT):
             self.vary(self.any_term(target), False)
             stop = self.count + _SIMPLER
             for _ in range(4 * _SIMPLER):
                 if self.count < stop:
                     self.vary(self.any_term(target), True)
-        self.screened = len(model.bases) if target == model.reward else model.changes_at
+        self.screened = len(model.bases) - 1 if target == model.reward else model.changes_at
         fill(self.strengths, 0)
 
     def choose_parent(self, target: int, linear: bool) -> None:
@@ -67,7 +66,7 @@ class Candidates:
         fill(self.squares, 0)
 
     def any_term(self, target: int) -> int:
-        return target * ROW + TERMS + TERM * self.random.below(self.model.get(target, COUNT))
+        return self.model.term(target, self.random.below(self.model.get(target, COUNT)))
 
     def any_basis(self) -> int:
         random = self.random
@@ -101,21 +100,32 @@ class Candidates:
         self.inherit(term, changed)
         self.add(basis, self.parent[0], self.parent[1])
 
+    def add_term(self, term: int) -> None:
+        rows = self.model.rows
+        self.add(rows[term + 1], rows[term + 2], rows[term + 3])
+
     def add(self, first: int, second: int, third: int) -> None:
         factors = ptr8(self.factors)
+        if self.count >= COLUMNS:
+            return
         if self.is_barred(first) or self.is_barred(second) or self.is_barred(third):
             return
         high = max(first, second, third)
         low = min(first, second, third)
         middle = first + second + third - high - low
+        # Times anything else, a distance could make up for a wrong set point.
+        distances_at = self.model.distances_at
+        if high >= distances_at and (0 < middle < distances_at or 0 < low < distances_at):
+            return
         stop = FACTORS * self.count
-        for at in range(0, stop, FACTORS):
+        for candidate in range(self.count):
+            at = FACTORS * candidate
             if factors[at] == high and factors[at + 1] == middle and factors[at + 2] == low:
                 return
         factors[stop] = high
         factors[stop + 1] = middle
         factors[stop + 2] = low
-        self.count = min(self.count + 1, COLUMNS)
+        self.count += 1
 
     def value(self, candidate: int) -> int:
         factors = ptr8(self.factors)
@@ -124,9 +134,17 @@ class Candidates:
         return (bases[factors[at]] * bases[factors[at + 1]] >> 12) * bases[factors[at + 2]] >> 12
 
     def is_barred(self, basis: int) -> bool:
-        """Motion depends on an angle only through its sine and cosine."""
-        raw = basis > 0 and (basis - 1) % SHAPES < ODD
-        return raw and not self.paying and self.model.is_angle((basis - 1) // SHAPES)
+        """Motion depends on an angle only through its sine and cosine.
+
+        A reward has its kinks at set points. One that is fixed at 0 would hold the robot there.
+        """
+        variable = (basis - 1) // SHAPES
+        shape = (basis - 1) % SHAPES
+        if not 0 <= variable < self.model.inputs.count:
+            return False
+        if self.model.is_angle(variable):
+            return shape == SIZE or (shape == PLAIN and not self.paying)
+        return self.paying and (shape == SIZE or shape == ODD)  # noqa: SIM109
 
     def is_bent(self, basis: int) -> bool:
         """Whether it is less likely to be a law of physics than a variable itself is."""
@@ -155,8 +173,11 @@ class Candidates:
 
     def note_leads(self, target: int) -> None:
         matches = ptr32(self.matches)
+        distances_at = self.model.distances_at
         for basis in range(self.screened):
             match = abs(matches[basis]) // square_root(self.squares[basis] + RIDGE // 2)
+            if self.parent[0] and (basis >= distances_at) != (self.parent[0] >= distances_at):
+                match = 0
             matches[basis] = match * (
                 0 if self.is_barred(basis) else 12 if self.is_bent(basis) else 13
             )

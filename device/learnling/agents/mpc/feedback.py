@@ -43,7 +43,8 @@ class Feedback:
 
     def rescale(self, axis: int, halvings: int) -> None:
         self.goal[axis] >>= halvings
-        for at in range(1 + axis, len(self.gains), self.width):
+        for output in range(self.outputs):
+            at = output * self.width + 1 + axis
             self.gains[at] = clamp(self.gains[at] << halvings, -LARGEST_GAIN, LARGEST_GAIN)
         self.save()
 

@@ -12,12 +12,11 @@ from learnling.agents.mpc.model import (
     MOST_TERMS,
     NOISE,
     ROW,
-    TERM,
-    TERMS,
     UNIT,
     Model,
 )
 from learnling.agents.mpc.selection import Selection
+from learnling.agents.mpc.set_points import SetPoints
 from learnling.agents.mpc.walls import Walls
 from learnling.fixed import clamp
 from learnling.native import const
@@ -54,11 +53,13 @@ class Identification:
         self.walls = walls
         self.random = random
         self.candidates = Candidates(model, random)
+        self.set_points = SetPoints(model, experience, random)
         self.selection = Selection()
         self.findings = memory.region(_FINDINGS)
         self.target = self.step = self.steps = self.block = self.blocks = self.credit = 0
         self.phase = _PROPOSING
         self.misses = self.least = self.most = 0
+        self.refitting = False  # the reward, since a set point has moved
 
     def restore(self) -> None:
         self.candidates.restore()
@@ -68,6 +69,7 @@ class Identification:
 
     def restart(self) -> None:
         """Drop the fit under way."""
+        self.refitting = False
         self.phase = _PROPOSING
 
     def rounds(self) -> int:
@@ -117,9 +119,7 @@ class Identification:
             if self.selection.chosen > MOST_TERMS or not self.selection.choose():
                 self.phase = _FINISHING
             return (400 + 30 * columns) * columns
-        if self.selection.rows:
-            self.adopt()
-        self.move_on()
+        self.conclude()
         return 12000
 
     def can_wait(self) -> bool:
@@ -149,6 +149,11 @@ class Identification:
         if not self.model.get(self.target, NOISE):
             self.choose_scale()
         candidates.propose(self.target)
+        if self.refitting:
+            candidates.add(self.model.distances_at + self.set_points.axis, 0, 0)
+        elif self.target == self.model.reward:
+            self.set_points.propose()
+            candidates.add(self.set_points.basis, 0, 0)
         self.selection.begin(candidates.count)
         for column in range(candidates.count):
             self.selection.complexity[column] = candidates.complexity(column)
@@ -204,6 +209,8 @@ class Identification:
         residual = clamp(model.in_scale(target, self.counts(step)), -_LARGEST, _LARGEST) - expected
         self.misses += abs(residual)
         residual = clamp(residual, -limit, limit)
+        if target == model.reward:
+            self.set_points.measure()
         value = expected + residual
         self.least = min(self.least, value)
         self.most = max(self.most, value)
@@ -215,17 +222,38 @@ class Identification:
         self.selection.add_row()
         self.candidates.screen(residual * UNIT // limit, weight)
 
+    def conclude(self) -> None:
+        self.selection.solve()
+        trial = self.coefficient_of(self.set_points.basis)
+        if trial:
+            old = self.coefficient_of(self.model.distances_at + self.set_points.axis)
+            self.set_points.move(old, trial)
+            self.refitting = True
+            self.propose()
+            return
+        if self.selection.rows:
+            self.adopt()
+        self.move_on()
+
+    def coefficient_of(self, basis: int) -> int:
+        """In the new fit, of the term that is this basis alone."""
+        factors = self.candidates.factors
+        for rank in range(1, self.selection.chosen):
+            at = FACTORS * self.selection.order[rank]
+            if factors[at] == basis and not factors[at + 1]:
+                return self.selection.coefficients[rank] or 1
+        return 0
+
     def adopt(self) -> None:
         model = self.model
         selection = self.selection
         target = self.target
         rows = model.rows
-        selection.solve()
         rows[target * ROW + COUNT] = selection.chosen - 1
         rows[target * ROW + NOISE] = min(5 * self.misses // (4 * selection.rows) + 1, 32767)
         rows[target * ROW + CONSTANT] = selection.coefficients[0]
         for rank in range(1, selection.chosen):
-            term = target * ROW + TERMS + TERM * (rank - 1)
+            term = model.term(target, rank - 1)
             rows[term] = selection.coefficients[rank]
             for factor in range(FACTORS):
                 rows[term + 1 + factor] = self.candidates.factors[
@@ -246,7 +274,7 @@ class Identification:
 
     def move_on(self) -> None:
         self.model.save(self.target)
-        self.phase = _PROPOSING
+        self.restart()
         self.target = (self.target + 1) % self.model.targets
         if not self.target:
             self.findings[_ROUNDS] += 1

@@ -8,8 +8,8 @@ from learnling.spaces import Box
 
 FULL = const(16384)  # 1.0 in a scaled input or command. An angle's half turn is this too.
 _WIDEST = const(18432)  # a larger input halves its scale
-_FINEST = const(7)  # the scale starts at the Box's, doubled this many times
-_MOST_HALVINGS = const(10)
+_FINEST = const(10)  # the scale starts at the Box's, doubled this many times
+_MOST_HALVINGS = const(13)
 _SURE = const(8)  # crossings
 _MEAN_WINDOW = const(256)  # steps
 
@@ -38,6 +38,7 @@ class Inputs:
         self.least = memory.region(box.size)  # that an episode has survived
         self.most = memory.region(box.size)
         self.mean = memory.region(box.size)
+        self.set_points = memory.region(box.size)  # where the reward may have a peak
         self.angles = octets(box.size)
 
     def restore(self) -> None:
@@ -62,6 +63,11 @@ class Inputs:
         self.least[axis] >>= 1
         self.most[axis] >>= 1
         self.mean[axis] >>= 1
+        self.set_points[axis] >>= 1
+
+    def share_of_box(self, axis: int, scaled: int) -> int:
+        """Q14 of the way from its centre to a bound."""
+        return min(abs(scaled), 32767) << self.halvings[axis] >> _FINEST
 
     def change(self, axis: int, before: int, after: int) -> int:
         angles = ptr8(self.angles)

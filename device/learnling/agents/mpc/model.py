@@ -18,7 +18,8 @@ LARGEST_BASIS = const(6144)
 MOST_TERMS = const(10)
 FACTORS = const(3)
 
-# A variable's bases. Basis 0 is 1, and after the variables' comes each input's change.
+# A variable's bases. Basis 0 is 1. After the variables' come two more for each input, which only
+# the reward may use: its change, and its distance from a set point.
 PLAIN = const(0)
 SIZE = const(1)
 ODD = const(2)  # an angle's sine. Otherwise a steep ramp, for friction and dead bands.
@@ -43,10 +44,11 @@ class Model:
         self.outputs = outputs
         self.variables = inputs.count + COMMANDS * outputs
         self.changes_at = 1 + SHAPES * self.variables
+        self.distances_at = self.changes_at + inputs.count
         self.reward = inputs.count  # the targets after the inputs' changes
         self.ending = inputs.count + 1
         self.targets = inputs.count + 2
-        self.bases = shorts(self.changes_at + inputs.count)
+        self.bases = shorts(self.distances_at + inputs.count + 1)  # the last is for a trial point
         self.bases[0] = UNIT
         self.saved = memory.region(ROW * self.targets)
         self.rows = shorts(ROW * self.targets)  # the same, in a form that is quicker to read
@@ -83,9 +85,13 @@ class Model:
         rows = ptr16(self.rows)
         return rows[target * ROW + slot]
 
+    def term(self, target: int, rank: int) -> int:
+        """Where it starts in `rows`."""
+        return target * ROW + TERMS + TERM * rank
+
     def stop(self, target: int) -> int:
         """Where the target's terms end in `rows`."""
-        return target * ROW + TERMS + TERM * self.get(target, COUNT)
+        return self.term(target, self.get(target, COUNT))
 
     def in_scale(self, target: int, counts: int) -> int:
         """Q14."""
@@ -118,6 +124,11 @@ class Model:
             scaled = self.inputs.change(variable, 0, scaled)
         self.set(variable, clamp(scaled >> 2, -LARGEST_BASIS, LARGEST_BASIS))
 
+    def distance(self, axis: int, offset: int) -> int:
+        if self.is_angle(axis):
+            offset = ((offset + UNIT) & (2 * UNIT - 1)) - UNIT
+        return min(abs(offset) >> 1, UNIT)
+
     def plain(self, variable: int) -> int:
         bases = ptr16(self.bases)
         return bases[1 + SHAPES * variable + PLAIN]
@@ -130,6 +141,8 @@ class Model:
                 self.set_scaled(variable, experience.after(step, variable))
                 change = self.in_scale(variable, experience.change(step, variable)) >> 2
                 bases[self.changes_at + variable] = clamp(change, -UNIT, UNIT)
+                offset = self.plain(variable) - (self.inputs.set_points[variable] >> 2)
+                bases[self.distances_at + variable] = self.distance(variable, offset)
             else:
                 self.set_scaled(variable, experience.before(step, variable))
 
@@ -181,6 +194,8 @@ class Model:
             for term in range(target * ROW + TERMS, self.stop(target), TERM):
                 for at in range(term + 1, term + TERM):
                     shape = rows[at] - 1 - SHAPES * axis
+                    if halvings and rows[at] == self.distances_at + axis:
+                        shape = SIZE
                     if halvings and 0 <= shape < SHAPES and shape != ODD:
                         doublings = min(halvings * (2 if shape == EVEN else 1), 14)
                         rows[term] = clamp(rows[term] << doublings, -32767, 32767)

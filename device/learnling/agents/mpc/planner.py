@@ -133,6 +133,9 @@ class Planner:
         while not self.affords(first):
             first += 1 << _MARK_BITS
         first = min(first, self.length)
+        if not self.affords(first):
+            self.left = 0
+            return
         width = 1 + (random.below(horizon >> 1) * (1 + random.below(4)) >> 2)
         stop = min(first + width, horizon)
         handover = self.handover

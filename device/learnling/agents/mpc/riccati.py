@@ -147,7 +147,8 @@ class Riccati:
                 total = _add_product(
                     total, product[inner * size + column], loop[inner * size + row]
                 )
-            for at in range(0, self.outputs * size, size):
+            for output in range(self.outputs):
+                at = output * size
                 total = _add_product(
                     total, self.command_weight * gains[at + row] >> 9, 8 * gains[at + column]
                 )

@@ -12,10 +12,8 @@ from learnling.agents.mpc.inputs import FULL
 from learnling.agents.mpc.model import (
     COUNT,
     NOISE,
-    ROW,
     SHAPES,
     TERM,
-    TERMS,
     UNIT,
     Model,
 )
@@ -35,6 +33,7 @@ _HAZARD = const(33)  # beside a wall, one step in this many is taken to end
 _AT_WALL = const(4014)  # Q12 of the way there
 _NUDGE = const(3)  # Q8 of the rewards' spread, for an input or a command at full scale
 _CURIOSITY = const(-256)  # the same
+_OUTSIDE = const(256)  # the same, for a full scale beyond the Box
 _FIRST_STEPS = const(150)  # it is curious for so many in any case
 _RESTLESS_STEPS = const(1000)  # and for so many if it earns nothing, although endings hurt
 
@@ -46,6 +45,7 @@ _HIGH = const(3)
 _MIDDLE = const(4)
 _BELOW = const(5)  # Q10 of one over the distance to a wall, or 0 for none
 _ABOVE = const(6)
+_SET_POINT = const(7)
 _ROW = const(8)
 
 
@@ -62,7 +62,8 @@ class Rollout:
         self.end_reward = 0
         self.risk = 0  # what a step beside a wall gains by the chance of ending, Q12
         self.curious = False
-        self.thrift = _NUDGE
+        self.thrift = _NUDGE  # for a command
+        self.fence = _OUTSIDE
         self.ended = False
         self.shake = 0  # the state of the noise's generator, or 0 for no noise
         self.step_cost = 0
@@ -84,11 +85,12 @@ class Rollout:
         hopeful = restless if hurts else learning or experience.endings() > 0
         young = learning and experience.seen() < _FIRST_STEPS
         self.curious = young or (hopeful and self.is_flat())
+        self.fence = 6 * _OUTSIDE if self.curious else _OUTSIDE  # which must outweigh it
         self.thrift = 0 if stuck else _NUDGE  # the first push of a swing earns next to nothing
         for axis in range(self.inputs.count):
             self.map_axis(axis, hurts)
         self.step_cost = (
-            420 + 170 * self.inputs.count + 190 * self.commands.count + 18 * model.factors
+            380 + 200 * self.inputs.count + 190 * self.commands.count + 18 * model.factors
         )
 
     def is_flat(self) -> bool:
@@ -96,7 +98,8 @@ class Rollout:
         model = self.model
         rows = model.rows
         total = 0
-        for term in range(model.reward * ROW + TERMS, model.stop(model.reward), TERM):
+        for rank in range(model.get(model.reward, COUNT)):
+            term = model.term(model.reward, rank)
             sensed = False
             for at in range(term + 1, term + TERM):
                 if 0 < rows[at] <= SHAPES * self.inputs.count or rows[at] >= model.changes_at:
@@ -112,6 +115,7 @@ class Rollout:
         most = inputs.most[axis] >> 2
         terrain[row + _HOME] = inputs.mean[axis] >> 2 if self.curious else 0
         terrain[row + _PULL] = _CURIOSITY if self.curious else 0 if inputs.angles[axis] else _NUDGE
+        terrain[row + _SET_POINT] = inputs.set_points[axis] >> 2
         terrain[row + _LOW] = min(least, inputs.scaled(axis, inputs.box.low[axis]) >> 2)
         terrain[row + _HIGH] = max(most, inputs.scaled(axis, inputs.box.high[axis]) >> 2)
         sides = self.identification.walls.sides[axis]
@@ -170,7 +174,9 @@ class Rollout:
                 state[axis] = clamp(state[axis], -_FURTHEST, _FURTHEST)
                 place = state[axis] >> 10
                 away = place - terrain[row + _HOME]
-                cost += max(place - terrain[row + _HIGH], terrain[row + _LOW] - place, 0) << 8
+                cost += (
+                    max(place - terrain[row + _HIGH], terrain[row + _LOW] - place, 0) * self.fence
+                )
                 offset = place - terrain[row + _MIDDLE]
                 nearness = offset * terrain[row + (_ABOVE if offset > 0 else _BELOW)] >> 10
                 if nearness:
@@ -180,6 +186,9 @@ class Rollout:
                     hazard += nearness * nearness >> 12
             cost += terrain[row + _PULL] * (away * away >> 12)
             model.set(axis, place)
+            bases[model.distances_at + axis] = model.distance(
+                axis, place - terrain[row + _SET_POINT]
+            )
         if model.get(model.ending, COUNT):
             chance = clamp(model.predict(model.ending) >> 6, 0, 2 * UNIT)  # 1 at even odds
             self.ended = self.ended or chance >= UNIT

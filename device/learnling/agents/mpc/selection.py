@@ -4,10 +4,10 @@ from learnling.buffers import fill, longs, octets, shorts
 from learnling.fixed import clamp, square_root
 from learnling.native import const, ptr16, ptr32
 
-COLUMNS = const(20)  # at most. The target comes after the last.
+COLUMNS = const(21)  # at most. The target comes after the last.
 MOST_ROWS = const(512)  # so that a sum of squares stays below 2**30
 RIDGE = const(1500)  # in the unit of the sums, which is Q20
-_WIDTH = const(21)
+_WIDTH = const(22)
 _LEAST_GAIN = const(5)  # Q8: the share of what is left that a column must explain
 _CHANCE_GAIN = const(1536)  # the same, divided by the rows: what a useless one may seem to explain
 _LEAST_HANDICAP = const(25)  # Q8, for each degree of a column's complexity

@@ -16,7 +16,6 @@ ABOVE = const(2)
 
 _DOUBT = const(160)  # about where a step led
 _VOTE = const(16384)  # one more ending counts for as much as reaching the Box's bound
-_FINEST = const(7)
 
 
 class Walls:
@@ -60,7 +59,7 @@ class Walls:
                 if inputs.most[axis] - inputs.least[axis] <= 2 * _DOUBT:
                     continue
                 self.new_votes[axis] += 1
-                case = _VOTE * self.votes[axis] + (abs(place) << inputs.halvings[axis] >> _FINEST)
+                case = _VOTE * self.votes[axis] + inputs.share_of_box(axis, place)
                 if case > strongest:
                     strongest = case
                     blamed = axis
