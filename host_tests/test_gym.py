@@ -8,7 +8,9 @@ import pytest
 from gymnasium.spaces import Box, Discrete, Tuple
 
 from learnling_tools.gym.flat_space import flat_observations
+from learnling_tools.gym.training import prepared, probe
 from learnling_tools.gym.units import Actions, Scales
+from learnling_tools.project.recipe import Recipe
 from support.commands import learnling, learnling_json, refusal
 
 
@@ -86,6 +88,22 @@ def test_an_environment_without_a_time_limit_is_cut_short(words, steps):
     run = one_run(ours("Endless"), "--episodes", 0, *words)
     assert {(episode["steps"], episode["ended"]) for episode in run["episodes"]} == {(steps, False)}
     assert run["episodes_cut_short"] == 100
+
+
+@pytest.mark.parametrize("name", ["CartPole-v1", "Pendulum-v1", ours("Mirror")])
+def test_the_agent_is_taken_through_every_step_of_the_probe(name, monkeypatch):
+    with prepared(Recipe(name, "general")) as (playground, learner):
+        taken, answers, ends = [], [], []
+        step, act, end = playground.step, learner.agent.act, learner.agent.end
+        monkeypatch.setattr(playground, "step", lambda action: taken.append(action) or step(action))
+        learner.agent.act = lambda seen: answers.append(act(seen)) or answers[-1]
+        learner.agent.end = lambda reward: ends.append(end(reward))
+        untrained = learner.agent.weights[:]
+        assert probe(playground, learner, 1, 0) == len(taken)
+    for action, answer in zip(taken, answers[: len(taken)], strict=True):
+        assert np.array_equal(action, learner.actions.convert(answer))
+    assert len(ends) == playground.episodes[0].ended
+    assert learner.agent.weights != untrained
 
 
 def test_the_probe_is_counted_among_the_learning_episodes():

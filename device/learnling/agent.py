@@ -66,6 +66,13 @@ class Agent(Tunable):
         """Act on an observation that is only a guess, and learn nothing from the step before."""
         return self.start(observation)
 
+    def impose(self, action: "Action") -> None:
+        """Make the next start or step return this action in place of its own choice.
+
+        Only an agent that can learn from another's actions offers this, and only in Python.
+        """
+        raise Refusal(f"{self.name} learns only from its own actions")
+
     def forget(self) -> None:
         fill(self.weights, ZERO)
         self.restore()

@@ -11,6 +11,7 @@ from ..sim.rig import Episode
 from .environment import Environment, blamed
 from .flat_space import Floats, flat_observations, numbers
 from .learner import Learner
+from .recording import Recording
 
 PROBE_HOLD = 5  # mean steps for which a random action is held: jitter alone gets nowhere
 RESET_RESULT = ("observation", "info")
@@ -67,16 +68,16 @@ class Playground:
             else:  # a time limit is no end: the value of where it stopped still counts
                 action = learner.step(reward, observation)
 
-    def probe(
-        self, learner: Learner, random: np.random.Generator
-    ) -> tuple[list[Floats], list[float]]:
-        """The observations and rewards of one episode of random actions."""
-        observations, rewards = [self.reset(True)], []
-        action = learner.actions.sample(random)
+    def probe(self, learner: Learner, random: np.random.Generator) -> Recording:
+        """One episode of random actions."""
+        recording = Recording([self.reset(True)], [learner.actions.sample(random)])
         while not self.over:
-            reward, observation = self.step(action)
-            observations.append(observation)
-            rewards.append(reward)
+            action = recording.actions[-1]
+            reward, observation = self.step(learner.actions.convert(action))
             if random.integers(PROBE_HOLD) == 0:
                 action = learner.actions.sample(random)
-        return observations, rewards
+            recording.rewards.append(reward)
+            recording.observations.append(observation)
+            recording.actions.append(action)
+        recording.ended = self.episodes[-1].ended
+        return recording

@@ -39,17 +39,23 @@ def learner_of(recipe: Recipe) -> Learner:
         return learner
 
 
-def fit_scales(playground: Playground, learner: Learner, episodes: int, seed: int) -> int:
-    """Act at random for at most this many episodes, and return the steps spent."""
+def probe(playground: Playground, learner: Learner, episodes: int, seed: int) -> int:
+    """Act at random for at most this many episodes, and return the steps spent.
+
+    The agent can learn from them only afterwards, since they set the scales of its inputs.
+    """
     random = np.random.default_rng(seed)
+    recordings = []
     observations: list[Floats] = []
     rewards: list[float] = []
     while len(playground.episodes) < episodes and len(rewards) < PROBE_STEPS:
-        seen, earned = playground.probe(learner, random)
-        observations += seen
-        rewards += earned
+        recordings.append(playground.probe(learner, random))
+        observations += recordings[-1].observations
+        rewards += recordings[-1].rewards
     if rewards:
         learner.scales.fit(observations, rewards)
+    for recording in recordings:
+        recording.teach(learner)
     return len(rewards)
 
 
@@ -76,7 +82,7 @@ def train(
     with prepared(recipe) as (playground, learner):
         playground.seed = learning_seed
         probes = 0 if recipe.load else min(PROBE_EPISODES, episodes // 2)
-        probe_steps = fit_scales(playground, learner, probes, probe_seed)
+        probe_steps = probe(playground, learner, probes, probe_seed)
         play(episodes - len(playground.episodes))
         # Evaluation starts from the checkpoint and a seed of its own, so --load repeats it.
         checkpoint = learner.checkpoint().dump()

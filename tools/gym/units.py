@@ -100,9 +100,11 @@ class Actions:
             self.space = agent_box(self.low.size)
 
     def sample(self, random: np.random.Generator) -> Any:
+        """A random action, as an agent would give it."""
         if isinstance(self.space, Discrete):
-            return self.convert(int(random.integers(self.space.count)))
-        return self.convert(random.integers(-END, END + 1, self.space.size))
+            return int(random.integers(self.space.count))
+        levels = random.integers(-END, END + 1, self.space.size).tolist()
+        return table("h", levels) if levels[1:] else levels[0]
 
     def convert(self, action: Any) -> Any:
         if isinstance(self.space, Discrete):

@@ -3,7 +3,7 @@
 It finds the size of its values, and how hopeful to be, from the rewards themselves.
 """
 
-from learnling.agent import Agent, hasten
+from learnling.agent import INTERPRETED, Agent, hasten
 from learnling.agents.general.heads import ContinuousHead, DiscreteHead
 from learnling.agents.general.projections import Projections, projection_bytes
 from learnling.agents.general.returns import ReturnBuffer, buffer_bytes
@@ -44,6 +44,7 @@ _FAIR_GRID = const(25)  # tiles
 
 class General(Agent):
     name = "general"
+    imposed: "Action" = None
     PARAMETERS = (
         Parameter("alpha", 0.45, 0, 1, "first learning rate; lowered for more than two inputs"),
         Parameter("lam", 0.78, 0, 1, "decay of credit per step"),
@@ -171,6 +172,9 @@ class General(Agent):
             self.returns.add_error(earned - expected, self.decay)
             self.update(True)
 
+    def impose(self, action: "Action") -> None:
+        self.imposed = action
+
     def act(self, observation: Buffer) -> "Action":
         returns = self.returns
         head = self.head
@@ -179,11 +183,17 @@ class General(Agent):
         if self.learning:
             best = returns.value(at)
             returns.held = best
-            if self.random.below(ONE) < self.random_share:
+            if INTERPRETED and self.imposed is not None:
+                head.pick(self.imposed, returns.picks, at)
+                returns.held = returns.value(at)
+            elif self.random.below(ONE) < self.random_share:
                 head.pick_any(self.random, returns.picks, at)
                 returns.held = returns.value(at)
             # Advantage learning: a wider gap keeps coarse tiles from blurring which is the best.
             returns.targets[returns.slot] = returns.held - scale(best - returns.held, _GAP)
+        if INTERPRETED and self.imposed is not None:
+            action, self.imposed = self.imposed, None
+            return action
         return head.action(returns.picks, at)
 
     def update(self, every: bool) -> None:

@@ -38,6 +38,9 @@ class DiscreteHead:
     def pick_any(self, random: Random, picks: Buffer, at: int) -> None:
         picks[at] = random.below(self.columns)
 
+    def pick(self, action: "Action", picks: Buffer, at: int) -> None:
+        picks[at] = clamp(action, 0, self.columns - 1)
+
     def value(self, sums: Buffer, picks: Buffer, at: int) -> int:
         return sums[picks[at]]
 
@@ -75,6 +78,12 @@ class ContinuousHead:
     def pick_any(self, random: Random, picks: Buffer, at: int) -> None:
         for output in range(self.outputs):
             picks[at + output] = _MIDDLE * random.below(3)
+
+    def pick(self, action: "Action", picks: Buffer, at: int) -> None:
+        box = self.box
+        for output in range(self.outputs):
+            level = action if self.outputs == 1 else action[output]
+            picks[at + output] = rescale(level, box.low[output], box.high[output], 0, 2 * _MIDDLE)
 
     def value(self, sums: Buffer, picks: Buffer, at: int) -> int:
         total = 0
