@@ -21,6 +21,7 @@ from learnling_tools.targets import simulate
 shorts = st.integers(-32768, 32767)
 bounds = st.lists(shorts, min_size=2, max_size=2, unique=True).map(sorted)
 HERE = array("h", [0])
+REPLAY_SETTINGS_BYTES = 12
 
 
 def boxes(most):
@@ -43,7 +44,8 @@ def test_the_budget_is_kept_or_the_refusal_names_one_that_will_do(observations, 
     except Refusal as error:
         budget = int(str(error).split()[-1])
         agent = General(observations, actions, budget=budget)
-    assert agent.size() <= budget
+    replay_bytes = agent.replay_bytes if budget >= 2048 else 0
+    assert agent.size() <= budget + REPLAY_SETTINGS_BYTES + replay_bytes
 
 
 @given(boxes(9), st.integers(5, 24), st.integers(4, 200), st.data())
@@ -94,12 +96,12 @@ def test_a_visit_moves_towards_its_truncated_lambda_return(errors):
     head = DiscreteHead(Discrete(2))
     returns = ReturnBuffer(coder, head, weights)
     for step, error in enumerate(errors):
-        returns.visit(array("h", [999 if step else 0]))
+        returns.visit(array("h", [999 if step else 0]), weights)
         returns.targets[returns.slot] = 0
         returns.advance()
         returns.add_error(error, 24576)
-        returns.update(8192, False)
-    returns.update(8192, True)
+        returns.update(8192, 2048, False)
+    returns.update(8192, 2048, True)
     change = 0.25 * sum(error * 0.75**age for age, error in enumerate(errors[:8]))
     assert weights[0] - ZERO == pytest.approx(change, abs=4)
     assert weights[1] - ZERO == pytest.approx(change / 2, abs=4)
@@ -112,10 +114,13 @@ def test_a_visit_moves_towards_its_truncated_lambda_return(errors):
     st.sampled_from([1, 20, 64]),
     st.lists(st.tuples(st.integers(-(2**30) + 1, 2**30 - 1), shorts, st.booleans()), max_size=30),
     st.booleans(),
+    st.booleans(),
 )
-def test_nothing_overflows_at_the_extremes(box, actions, unit, tilings, steps, scrambled):
+def test_nothing_overflows_at_the_extremes(box, actions, unit, tilings, steps, scrambled, endless):
     extremes = {"alpha": 1, "lam": 1, "gamma": 1, "optimism": 1, "budget": 30000}
+    extremes |= {"effort": 4, "replay_bytes": 65536}
     agent = General(box, actions, reward_scale=unit, tilings=tilings, **extremes)
+    agent.continuing = endless
     if scrambled:
         edges = random.Random(0).choices((0, ZERO, 65535), k=len(agent.weights))
         agent.weights[:] = array("H", edges)
@@ -156,20 +161,20 @@ def test_an_untrained_agent_rests_in_the_middle_and_reuses_its_array():
 
 def test_a_checkpoint_keeps_the_scale_and_the_pace():
     agent, twin = (General(cube(1), Discrete(2), settling=20) for _ in range(2))
-    fresh = agent.random_share
+    fresh = agent.schedule.random_share
     for _ in range(100):
         agent.step(500 * agent.start(HERE), HERE)
     agent.start(HERE)
     Checkpoint(twin, "task", 0).load(Checkpoint(agent, "task", 0).dump(), "it")
     for one in (agent, twin):
-        assert (one.optimistic_value(), one.worth(7), one.rate) == (
+        assert (one.optimistic_value(), one.worth(7), one.schedule.rate) == (
             agent.optimistic_value(),
             agent.worth(7),
-            agent.rate,
+            agent.schedule.rate,
         )
-        assert one.random_share < fresh / 10
+        assert one.schedule.random_share < fresh / 10
     twin.forget()
-    assert twin.random_share == fresh
+    assert twin.schedule.random_share == fresh
 
 
 def test_it_learns_to_crawl_with_weights_that_fit_an_eeprom_twice():

@@ -73,6 +73,9 @@ class Agent(Tunable):
         """
         raise Refusal(f"{self.name} learns only from its own actions")
 
+    def take_time(self) -> None:
+        """Do as much in a step as the defaults say. A Session asks this, but not a user's loop."""
+
     def forget(self) -> None:
         fill(self.weights, ZERO)
         self.restore()

@@ -13,10 +13,18 @@ class Parameter:
     """One setting. If its default and bounds are all ints, it is a whole number.
 
     A `fixed` one sizes buffers, so it can be chosen only when its owner is made.
+    One that is not `saved` has no part in a robot's saves, so an agent can gain it and lose none.
     """
 
     def __init__(
-        self, name: str, default: float, low: float, high: float, meaning: str, fixed: bool = False
+        self,
+        name: str,
+        default: float,
+        low: float,
+        high: float,
+        meaning: str,
+        fixed: bool = False,
+        saved: bool = True,
     ) -> None:
         self.name = name
         self.unit = 1 if isinstance(default + low + high, int) else UNIT
@@ -25,6 +33,7 @@ class Parameter:
         self.high = round(high * self.unit)
         self.meaning = meaning
         self.fixed = fixed
+        self.saved = saved
 
     def ordinary(self, stored: int) -> float:
         return stored if self.unit == 1 else stored / UNIT

@@ -1,5 +1,6 @@
 """An integer agent with the scales that fit it to an environment."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,11 @@ from learnling.agent import Agent
 from learnling.agents import agent_class, best_for
 from learnling.buffers import table
 from learnling.choices import unknown
+from learnling.errors import Refusal
 from learnling.storage.checkpoint import Checkpoint
 
-from ..project.recipe import Recipe
+from ..project.recipe import Recipe, read_checkpoint
+from .cells import Levels, suits_a_table
 from .environment import STEP_LIMIT, Environment
 from .flat_space import Floats
 from .units import REWARD_COUNTS, Actions, Scales
@@ -30,7 +33,29 @@ class Learner:
             raise unknown("setting", name, [*known, STEP_LIMIT.name])
         settings = {"reward_scale": 1 / REWARD_COUNTS} | recipe.settings
         settings = {name: value for name, value in settings.items() if name in known}
-        self.agent = agent_type(self.scales.space, self.actions.space, recipe.seed, **settings)
+        tiles = {name: value for name, value in settings.items() if name != "tabular"}
+        self.agent = agent_type(self.scales.space, self.actions.space, recipe.seed, **tiles)
+        if "tabular" in known and suits_a_table(environment):
+            self.try_table(environment, recipe, settings)
+        if settings.get("tabular") and not self.agent.get("tabular"):
+            raise Refusal(
+                "tabular needs few discrete observations, within the budget and any --load"
+            )
+        self.agent.take_time()
+
+    def try_table(
+        self, environment: Environment, recipe: Recipe, settings: dict[str, float]
+    ) -> None:
+        """The tiles stay if the user or --load has chosen them, or if a table is too large."""
+        tiled = self.agent, self.scales
+        with suppress(Refusal):
+            if settings.get("tabular", "tilings" not in settings):
+                levels = Levels(environment)
+                spaces = levels.space, self.actions.space
+                self.agent = type(self.agent)(*spaces, recipe.seed, **settings | {"tabular": 1})
+                self.scales = levels
+        if recipe.load and not read_checkpoint(recipe.load).startswith(self.checkpoint().header):
+            self.agent, self.scales = tiled
 
     def start(self, observation: Floats) -> Any:
         return self.actions.convert(self.agent.start(self.scales.observation(observation)))

@@ -27,6 +27,7 @@ class Session:
     def __init__(self, task: Task, agent: Agent) -> None:
         self.task = task
         self.agent = agent
+        agent.take_time()
         self.step_limit = task.step_limit
         self.calibrated = False
         self.underway = False  # a continuing task needs no reset while this holds

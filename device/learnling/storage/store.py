@@ -48,7 +48,7 @@ class Store:
         self.tuning = tuning
         self.medium = medium
         self.tuning_at = CHECKPOINT_AT + checkpoint.size
-        self.tuning_bytes = 4 * tuning.count
+        self.tuning_bytes = 4 * tuning.saved
         self.size = self.tuning_at + self.tuning_bytes + CRC_BYTES
         if self.size > medium.slot_bytes:
             self.size = self.tuning_at
@@ -139,7 +139,7 @@ class Store:
                 self.checkpoint.crc.add(byte)
             elif byte != self.tuning_byte(index):
                 return
-        for index in range(self.tuning.count):
+        for index in range(self.tuning.saved):
             at = self.tuning_at + 4 * index
             value = (self.medium.read(self.current, at + 3) ^ 128) - 128
             for offset in range(at + 2, at - 1, -1):

@@ -7,16 +7,21 @@ from learnling.task import Task
 
 
 class Tuning:
-    """The first `count` settings can change while the robot runs. The rest are fixed."""
+    """The first `count` settings can change while the robot runs. The rest are fixed.
+
+    A save holds the values of the first `saved`.
+    """
 
     def __init__(self, task: Task, agent: Agent) -> None:
         self.task = task
         self.agent = agent
         self.of_task = len(self.task.PARAMETERS)
         every = self.task.PARAMETERS + self.agent.PARAMETERS
-        self.places = tuple(sorted(range(len(every)), key=lambda at: (every[at].fixed, at)))
+        ranks = sorted((each.fixed, not each.saved, at) for at, each in enumerate(every))
+        self.places = tuple(rank[-1] for rank in ranks)
         self.parameters = tuple(every[place] for place in self.places)
         self.count = sum(not parameter.fixed for parameter in every)
+        self.saved = sum(parameter.saved and not parameter.fixed for parameter in every)
         self.units = tuple(parameter.unit for parameter in self.parameters)
         self.lows = tuple(parameter.low for parameter in self.parameters)
         self.highs = tuple(parameter.high for parameter in self.parameters)
@@ -25,6 +30,7 @@ class Tuning:
         signature = checksum(
             f"{parameter.name} {parameter.low} {parameter.high} {self.value(index)}"
             for index, parameter in enumerate(self.parameters)
+            if parameter.saved
         )
         self.signature = table("B", signature)
 

@@ -1,12 +1,16 @@
-"""Sarsa(lambda) for any Box of observations, with Discrete or Box actions.
+"""Advantage learning with replay, for any Box of observations, with Discrete or Box actions.
 
 It finds the size of its values, and how hopeful to be, from the rewards themselves.
 """
 
 from learnling.agent import INTERPRETED, Agent, hasten
+from learnling.agents.general.average import Average
 from learnling.agents.general.heads import ContinuousHead, DiscreteHead
-from learnling.agents.general.projections import Projections, projection_bytes
+from learnling.agents.general.memory import Memory, segments_in
+from learnling.agents.general.projections import Projections, cells_in, projection_bytes
+from learnling.agents.general.replay import Replay
 from learnling.agents.general.returns import ReturnBuffer, buffer_bytes
+from learnling.agents.general.schedule import CONTINUING, EPISODIC, PLAIN, TABULAR, Schedule
 from learnling.buffers import ZERO, words
 from learnling.errors import Refusal
 from learnling.fixed import ONE, clamp, scale
@@ -19,7 +23,7 @@ if TYPE_CHECKING:
     from learnling.agent import Action
 
 
-# The words that follow the table in `weights`. Each holds 15 bits.
+# The words that follow the table in `weights`. Each holds 15 bits; _BONUS_HIGH has a sign too.
 _HALVINGS = const(0)
 _AGE = const(1)  # in episodes
 _SEEN = const(2)  # steps, in the first half of `settling`
@@ -32,14 +36,14 @@ _VALUE_BITS = const(14)  # a value's fraction bits, before any halving
 _MOST_HALVINGS = const(28)
 _BONUS_BITS = const(8)  # fraction bits of the running mean, beyond a value's
 _WINDOW = const(2000)  # steps of the running mean
-_FIRST_HORIZON = const(16)  # steps
-_HORIZON_BITS = const(7)  # it grows by a step for every 2 ** this many that are seen
-_GAIN_BONUS = const(26214)  # Q15: the part of a positive reward that is expected to recur
-_GAP = const(13107)  # Q15: by how much a worse action's shortfall is widened
-_SCHEDULE_FLOOR = const(1638)  # Q15
+_LARGEST_BONUS = const(1048575)
 _LONG_EPISODE = const(512)  # this many steps add as much to the age as an episode does
 _MOST_INPUTS = const(128)
 _FAIR_GRID = const(25)  # tiles
+_OWN_BYTES = const(50)  # a table's layout follows from this, so it can never change
+_LEAST_BUDGET = const(2048)  # for replay: a smaller one is meant for a chip that has no room
+_LEAST_SEGMENTS = const(4)
+_EFFORT = const(12)
 
 
 class General(Agent):
@@ -54,7 +58,12 @@ class General(Agent):
         Parameter("settling", 190, 1, 8000, "episodes until alpha and epsilon are halved"),
         Parameter("reward_scale", 1.0, 0.0001, 100, "value of one count of reward"),
         Parameter("tilings", 20, 1, 64, "offset grids, as far as the budget allows", True),
-        Parameter("budget", 8192, 1, 65536, "bytes for all buffers", True),
+        Parameter("budget", 8192, 1, 65536, "bytes for all buffers but those of replay", True),
+        Parameter("effort", _EFFORT, 0, 1000, "kept steps replayed at each step", saved=False),
+        Parameter(
+            "replay_bytes", 24500, 0, 65536, "for replay, if budget is 2048 or more", True, False
+        ),
+        Parameter("tabular", 0, 0, 1, "1 gives each observation its own values", True, False),
     )
 
     def __init__(
@@ -65,25 +74,65 @@ class General(Agent):
             raise Refusal(f"general takes up to {_MOST_INPUTS} inputs, not {observations.size}")
         head = ContinuousHead(actions) if isinstance(actions, Box) else DiscreteHead(actions)
         self.head = head
-        budget = int(self.get("budget"))
-        fewest = (observations.size + 1) // 2  # that cover every input
-        for tilings in range(max(int(self.get("tilings")), fewest), fewest - 1, -1):
-            overhead = self.size() + 2 * _METADATA_WORDS + buffer_bytes(tilings, head)
-            overhead += projection_bytes(observations, tilings)
-            room = (budget - overhead) // (2 * head.columns)
-            # When memory is short, a few fine grids learn better than many coarse ones.
-            if room >= tilings * clamp(tilings * tilings, 4, _FAIR_GRID):
-                break
-        if room < 4 * tilings:
-            needed = overhead + 8 * tilings * head.columns
-            raise Refusal(f"a budget of {budget} bytes is too small: these spaces need {needed}")
-        coder = Projections(observations, tilings, head.columns, room)
-        self.weights = words(coder.tiles * head.columns + _METADATA_WORDS)
-        self.returns = ReturnBuffer(coder, head, self.weights)
+        # Nothing has timed a user's own loop, so there replay waits to be asked for.
+        self.effort_given = "effort" in settings
+        if not self.effort_given:
+            self.settings.effort = 0
+        coder = self.cells() if self.settings.tabular else self.grids()
+        count = coder.tiles * head.columns
+        self.weights = live = words(count + _METADATA_WORDS)
+        room = self.settings.replay_bytes if self.settings.budget >= _LEAST_BUDGET else 0
+        room -= 2 * (coder.tilings + head.outputs)  # for the spare slot
+        self.average: Average | None = None
+        self.replay: Replay | None = None
+        if room >= 4 * count and not self.settings.tabular:
+            live = words(count)
+            room -= 2 * count
+            self.average = Average(live, self.weights)
+        segments = segments_in(room, observations.size, head.outputs)
+        self.returns = ReturnBuffer(coder, head, live, segments >= _LEAST_SEGMENTS)
+        self.schedule = Schedule(self.settings, coder.tilings, observations.size)
+        if segments >= _LEAST_SEGMENTS:
+            memory = Memory(segments, observations.size, head.outputs, self.random)
+            self.replay = Replay(memory, self.returns, self.schedule, self.random)
         self.step_filter, self.end_filter = reward_filters(self.settings.reward_scale)
         hasten(self, "metadata", "set_metadata", "optimistic_value", "mean_bonus", "worth", "act")
         hasten(self.returns, "value", "add_up")
         self.forget()
+
+    def grids(self) -> Projections:
+        observations, head, budget = self.observations, self.head, self.settings.budget
+        fewest = (observations.size + 1) // 2  # that cover every input
+        for tilings in range(max(self.settings.tilings, fewest), fewest - 1, -1):
+            overhead = self.overhead(tilings)
+            room = (budget - overhead) // (2 * head.columns)
+            # When memory is short, a few fine grids learn better than many coarse ones.
+            if room >= tilings * clamp(tilings * tilings, 4, _FAIR_GRID):
+                break
+        self.require(overhead + 8 * tilings * head.columns)
+        return Projections(observations, tilings, head.columns, room)
+
+    def cells(self) -> Projections:
+        cells = cells_in(self.observations)
+        if not cells:
+            raise Refusal("tabular takes inputs of up to 256 levels")
+        self.require(self.overhead(1) + 3 * self.observations.size + 2 * cells * self.head.columns)
+        return Projections(self.observations, 1, self.head.columns, cells, True)
+
+    def overhead(self, tilings: int) -> int:
+        """The bytes of the budget that the table cannot have."""
+        head = self.head
+        buffers = buffer_bytes(tilings, head) + projection_bytes(self.observations, tilings)
+        return _OWN_BYTES + head.size + buffers
+
+    def require(self, needed: int) -> None:
+        budget = self.settings.budget
+        if needed > budget:
+            raise Refusal(f"a budget of {budget} bytes is too small: these spaces need {needed}")
+
+    def take_time(self) -> None:
+        if not self.effort_given:
+            self.set("effort", _EFFORT)
 
     def layout(self) -> "tuple[int, ...]":
         return tuple(self.returns.coder.sides)
@@ -97,30 +146,23 @@ class General(Agent):
     def restore(self) -> None:
         self.returns.waiting = 0
         self.returns.full = 0
+        if self.average:
+            self.average.restore()
+        if self.replay:
+            self.replay.clear()
         self.retune()
 
     def retune(self) -> None:
-        settings = self.settings
-        # Far-sighted values take long to settle, and until then their drift hides the best action.
-        seen = self.metadata(_SEEN)
-        horizon = _FIRST_HORIZON + (seen >> _HORIZON_BITS)
-        self.discount = to_fixed(settings.gamma, 15)
-        if seen < _LARGEST_WORD:
-            self.discount = min(self.discount, ONE - ONE // horizon)
-        self.decay = scale(self.discount, to_fixed(settings.lam, 15))
-        self.horizon = min(ONE // max(ONE - self.discount, 1), horizon)
-        self.bonus_rate = to_fixed(settings.optimism, 15)
-        self.gain = to_fixed(settings.reward_scale, _VALUE_BITS)
+        regime = PLAIN
+        if self.settings.tabular:
+            regime = TABULAR
+        elif self.continuing:
+            regime = CONTINUING
+        elif self.replay and self.settings.effort:
+            regime = EPISODIC
+        self.schedule.update(regime, self.metadata(_AGE), self.metadata(_SEEN))
+        self.gain = to_fixed(self.settings.reward_scale, _VALUE_BITS)
         self.largest_reward = (1 << 29) // self.gain
-        self.young = 2 * self.metadata(_AGE) < settings.settling
-        # The schedule is 1 / (1 + (age / settling) ** 4), above a floor. The powers are Q6.
-        ratio = min((self.metadata(_AGE) << 6) // settings.settling, 256)
-        square = ratio * ratio >> 6
-        schedule = _SCHEDULE_FLOOR + ((ONE - _SCHEDULE_FLOOR) << 6) // (64 + (square * square >> 6))
-        self.random_share = scale(to_fixed(settings.epsilon, 15), schedule)
-        # The more inputs a grid leaves out, the noisier are the errors that it sees.
-        parts = self.returns.tilings * (max(self.observations.size, 2) + 1)
-        self.rate = (3 * scale(to_fixed(settings.alpha, 15), schedule) + parts - 1) // parts
 
     def start(self, observation: Buffer) -> "Action":
         observation = self.check(observation)
@@ -133,28 +175,33 @@ class General(Agent):
         observation = self.check(observation)
         # This comes in mid-episode, so the visits before it are left to be corrected one a step.
         self.returns.linked = 0
-        if not self.learning:
-            self.returns.waiting = 0
-        return self.act(observation)
+        self.returns.exploring = False
+        action = self.act(observation)
+        if self.replay and self.learning:
+            self.replay.open()
+        return action
 
     def step(self, reward: int, observation: Buffer) -> "Action":
         if not self.accepts(reward, observation):
             reward, observation = self.convert(reward, observation)
         if not self.learning:
-            self.returns.waiting = 0
             return self.act(observation)
         returns = self.returns
+        schedule = self.schedule
         admitted = self.step_filter.admit(reward)
         earned = self.make_room(admitted)
         self.update_bonus(earned)
         # Values are kept as their distance from the optimistic one, where untried actions stand.
-        expected = returns.held + scale(self.optimistic_value(), ONE - self.discount)
+        expected = returns.held + scale(self.optimistic_value(), ONE - schedule.discount)
         returns.advance()
         action = self.act(observation)
-        expected -= scale(returns.held, self.discount)
+        expected -= scale(
+            returns.held + scale(returns.shortfall, schedule.refund), schedule.discount
+        )
         if admitted != reward:
             earned += foreseen(self.worth(reward) - earned, expected)
-        returns.add_error(earned - expected, self.decay)
+        returns.add_error(earned - expected, schedule.decay)
+        self.rehearse(earned, False)
         self.update(False)
         if returns.steps >= _LONG_EPISODE:
             self.grow_older()
@@ -169,7 +216,8 @@ class General(Agent):
             if admitted != reward:
                 earned += foreseen(self.worth(reward) - earned, expected)
             self.returns.advance()
-            self.returns.add_error(earned - expected, self.decay)
+            self.returns.add_error(earned - expected, self.schedule.decay)
+            self.rehearse(earned, True)
             self.update(True)
 
     def impose(self, action: "Action") -> None:
@@ -177,27 +225,52 @@ class General(Agent):
 
     def act(self, observation: Buffer) -> "Action":
         returns = self.returns
-        head = self.head
-        at = returns.visit(observation)
-        head.pick_best(returns.sums, returns.picks, at)
         if self.learning:
-            best = returns.value(at)
-            returns.held = best
-            if INTERPRETED and self.imposed is not None:
-                head.pick(self.imposed, returns.picks, at)
-                returns.held = returns.value(at)
-            elif self.random.below(ONE) < self.random_share:
-                head.pick_any(self.random, returns.picks, at)
-                returns.held = returns.value(at)
-            # Advantage learning: a wider gap keeps coarse tiles from blurring which is the best.
-            returns.targets[returns.slot] = returns.held - scale(best - returns.held, _GAP)
+            at = returns.visit(observation, returns.weights)
+            self.choose(at)
+        else:
+            returns.waiting = 0
+            if self.replay:
+                self.replay.linked = False
+            at = returns.visit(observation, self.weights)
+            self.head.pick_best(returns.sums, returns.picks, at)
         if INTERPRETED and self.imposed is not None:
             action, self.imposed = self.imposed, None
             return action
-        return head.action(returns.picks, at)
+        return self.head.action(returns.picks, at)
+
+    def choose(self, at: int) -> None:
+        returns = self.returns
+        schedule = self.schedule
+        head = self.head
+        head.pick_best(returns.sums, returns.picks, at)
+        best = returns.value(at)
+        if INTERPRETED and self.imposed is not None:
+            returns.exploring = True
+            head.pick(self.imposed, returns.picks, at)
+        elif schedule.hold and returns.exploring and self.random.below(ONE) < schedule.hold:
+            returns.repeat(at)  # a slow plant hardly answers to a single step
+        else:
+            returns.exploring = self.random.below(ONE) < schedule.random_share
+            if returns.exploring:
+                head.pick_any(self.random, returns.picks, at)
+        returns.held = returns.value(at) if returns.exploring else best
+        returns.shortfall = best - returns.held
+        # Advantage learning: a wider gap keeps coarse tiles from blurring which is the best.
+        returns.targets[returns.slot] = returns.held - scale(returns.shortfall, schedule.gap)
+
+    def rehearse(self, earned: int, ended: bool) -> None:
+        """Keep this step, replay earlier ones, and let the saved weights follow."""
+        if self.replay and self.settings.effort:
+            self.replay.keep(earned, ended)
+            self.replay.run(self.settings.effort, self.optimistic_value())
+        elif self.replay:
+            self.replay.linked = False
+        if self.average:
+            self.average.follow(self.metadata(_SEEN))
 
     def update(self, every: bool) -> None:
-        self.returns.update(self.rate, every)
+        self.returns.update(self.schedule.rate, self.schedule.online_own, every)
         if self.returns.full:
             self.halve(1)
 
@@ -224,26 +297,34 @@ class General(Agent):
 
     def halve(self, times: int) -> None:
         self.returns.halve(times)
+        if self.average:
+            self.returns.halve_weights(self.weights, times)
+        if self.replay:
+            self.replay.halve(times)
         self.set_metadata(_HALVINGS, self.metadata(_HALVINGS) + times)
         self.set_mean_bonus(self.mean_bonus() >> times)
 
     def optimistic_value(self) -> int:
         """The value of an untried action. While every reward is 0, it is half of a reward of 1."""
         least = (1 << _VALUE_BITS - 1) >> min(self.metadata(_HALVINGS), _MOST_HALVINGS)
-        return least + scale(self.mean_bonus(), self.horizon << 15 - _BONUS_BITS)
+        return least + scale(self.mean_bonus(), self.schedule.horizon << 15 - _BONUS_BITS)
 
     def update_bonus(self, earned: int) -> None:
+        schedule = self.schedule
         window = _WINDOW
         # The horizon must stop growing while the agent can still learn fast enough to follow it.
-        if self.young:
+        if schedule.young:
             self.set_metadata(_SEEN, self.metadata(_SEEN) + 1)
             window = min(self.metadata(_SEEN), _WINDOW)
-        bonus = scale(abs(earned), self.bonus_rate) + scale(max(earned, 0), _GAIN_BONUS)
+        bonus = scale(abs(earned), schedule.bonus_rate)
+        bonus += scale(earned, schedule.gain_bonus if earned > 0 else schedule.loss_bonus)
+        bonus = clamp(bonus, -_LARGEST_BONUS, _LARGEST_BONUS)
         mean = self.mean_bonus()
         self.set_mean_bonus(mean + ((bonus << _BONUS_BITS) - mean + (window >> 1)) // window)
 
     def mean_bonus(self) -> int:
-        return self.metadata(_BONUS_HIGH) << 14 | self.metadata(_BONUS_LOW)
+        high = max(self.weights[self.returns.count + _BONUS_HIGH] - ZERO, -16384)
+        return (high << 14) + self.metadata(_BONUS_LOW)
 
     def set_mean_bonus(self, mean: int) -> None:
         self.set_metadata(_BONUS_HIGH, mean >> 14)

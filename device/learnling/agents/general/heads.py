@@ -1,7 +1,7 @@
 """How the columns of a table of values stand for actions.
 
 An action is kept as one word for each output, in `picks` from `at` on. `sums` has each column's
-value. `shares` says how much of a correction each column takes.
+value. `shares` says how much each column counts in an action's value.
 """
 
 from learnling.buffers import fill, shorts, words
@@ -13,9 +13,9 @@ from learnling.spaces import Box, Discrete
 if TYPE_CHECKING:
     from learnling.agent import Action
 
-# Shares are Q12. Much of an error belongs to the state, so the actions not taken have some too.
-_COMMON = const(2048)
-_OWN = const(2048)
+# A share is Q11. It can be negative, so it is stored with _NO_SHARE added.
+_NO_SHARE = const(2048)
+_ALL = const(2048)
 _LEVEL_BITS = const(8)
 _MIDDLE = const(256)  # a level runs from 0 to twice this
 
@@ -26,6 +26,7 @@ class DiscreteHead:
     def __init__(self, actions: Discrete) -> None:
         self.outputs = 1
         self.columns = actions.count
+        self.size = 2 * self.columns  # in bytes
         self.shares = words(self.columns)
 
     def pick_best(self, sums: Buffer, picks: Buffer, at: int) -> None:
@@ -45,8 +46,8 @@ class DiscreteHead:
         return sums[picks[at]]
 
     def share(self, picks: Buffer, at: int) -> None:
-        fill(self.shares, _COMMON)
-        self.shares[picks[at]] = _COMMON + _OWN
+        fill(self.shares, _NO_SHARE)
+        self.shares[picks[at]] = _NO_SHARE + _ALL
 
     def action(self, picks: Buffer, at: int) -> "Action":
         return picks[at]
@@ -62,6 +63,7 @@ class ContinuousHead:
         self.box = actions
         self.outputs = actions.size
         self.columns = 3 * actions.size
+        self.size = 2 * (self.columns + self.outputs)  # in bytes
         self.shares = words(self.columns)
         self.command = shorts(actions.size)
 
@@ -98,11 +100,11 @@ class ContinuousHead:
     def share(self, picks: Buffer, at: int) -> None:
         for output in range(self.outputs):
             level = picks[at + output] - _MIDDLE
-            lean = _OWN * level >> _LEVEL_BITS
+            lean = _ALL * level >> _LEVEL_BITS
             bend = lean * level >> _LEVEL_BITS
-            self.shares[3 * output] = _COMMON + ((bend - lean) >> 1)
-            self.shares[3 * output + 1] = _COMMON + _OWN - bend
-            self.shares[3 * output + 2] = _COMMON + ((bend + lean) >> 1)
+            self.shares[3 * output] = _NO_SHARE + ((bend - lean) >> 1)
+            self.shares[3 * output + 1] = _NO_SHARE + _ALL - bend
+            self.shares[3 * output + 2] = _NO_SHARE + ((bend + lean) >> 1)
 
     def action(self, picks: Buffer, at: int) -> "Action":
         box = self.box

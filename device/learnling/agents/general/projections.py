@@ -11,6 +11,7 @@ from learnling.spaces import Box
 _POSITION_BITS = const(12)
 _OFFSET_BITS = const(8)  # of a tile's width
 _FINEST = const(10)
+_MOST_ACROSS = const(255)
 _TRIPLE_EVERY = const(5)
 _LEAST_TRIPLE = const(27)  # tiles
 # Q8 roots of primes. Their multiples spread evenly, and never line up with each other.
@@ -39,10 +40,23 @@ def _least_met(count: int, inputs: int, earlier: "list[list[int]]") -> "list[int
     return group
 
 
-class Projections:
-    """Shares out at most `room` tiles, 4 or more a grid, in a table of `width` words a tile."""
+def cells_in(box: Box) -> int:
+    """The different observations, or 0 if an input has too many levels for a tile each."""
+    cells = 1
+    for low, high in zip(box.low, box.high):
+        cells *= high - low + 1 if high - low <= _MOST_ACROSS else 0
+    return cells
 
-    def __init__(self, box: Box, tilings: int, width: int, room: int) -> None:
+
+class Projections:
+    """Shares out at most `room` tiles, 4 or more a grid, in a table of `width` words a tile.
+
+    If `tabular`, there is one grid over all the inputs, with a tile for each observation.
+    """
+
+    def __init__(
+        self, box: Box, tilings: int, width: int, room: int, tabular: bool = False
+    ) -> None:
         self.box = box
         self.tilings = tilings
         self.width = width
@@ -50,6 +64,18 @@ class Projections:
         self.firsts = words(tilings)  # each grid's first tile
         self.stops = words(tilings)  # where its rows end
         self.tiles = 0
+        self.sides = table("B", self.one_grid() if tabular else self.many_grids(room))
+
+    def one_grid(self) -> "list[int]":
+        rows = []
+        for axis in range(self.box.size):
+            rows += [axis, self.box.high[axis] - self.box.low[axis], 128]
+        self.stops[0] = len(rows)
+        self.tiles = cells_in(self.box)
+        return rows
+
+    def many_grids(self, room: int) -> "list[int]":
+        box, tilings = self.box, self.tilings
         groups: list[list[int]] = []
         uses = [0] * box.size
         rows = []
@@ -70,7 +96,7 @@ class Projections:
             self.firsts[tiling] = self.tiles
             self.stops[tiling] = len(rows)
             self.tiles += tiles
-        self.sides = table("B", rows)
+        return rows
 
     def encode(self, observation: Buffer, active: Buffer, at: int) -> None:
         """Write each active tile's first index, from `at` on. A stray input counts as the edge."""

@@ -12,9 +12,13 @@ if TYPE_CHECKING:
     from learnling.agents.general.heads import ContinuousHead, DiscreteHead
 
 _SLOTS = const(9)  # the visit in hand, and the 8 before it
+SPARE_SLOT = const(9)  # after those, for a step that is replayed
+WHOLE = const(4096)  # of a correction
+_NO_SHARE = const(2048)  # as in heads: viper needs its constants here
+_SHARE_BITS = const(11)
 _CHANGE_BITS = const(4)  # fraction bits of a change, beyond those of a weight
 _LARGEST_CHANGE = const(262143)  # keeps change * share within 31 bits
-_LARGEST_ERROR = const(16777215)
+LARGEST_ERROR = const(16777215)
 _GOLDEN = const(40503)  # 2**16 / 1.618: its multiples spread evenly
 _ZERO = const(32768)
 
@@ -27,7 +31,11 @@ class ReturnBuffer:
     """A value is the sum of its tiles' weights. Recent visits wait in a ring of slots."""
 
     def __init__(
-        self, coder: Projections, head: "DiscreteHead | ContinuousHead", weights: Buffer
+        self,
+        coder: Projections,
+        head: "DiscreteHead | ContinuousHead",
+        weights: Buffer,
+        spare: bool = False,
     ) -> None:
         self.coder = coder
         self.head = head
@@ -35,8 +43,8 @@ class ReturnBuffer:
         self.tilings = coder.tilings
         self.columns = head.columns
         self.count = coder.tiles * head.columns  # the weights after these are the agent's
-        self.active = words(_SLOTS * coder.tilings)
-        self.picks = words(_SLOTS * head.outputs)
+        self.active = words((_SLOTS + spare) * coder.tilings)
+        self.picks = words((_SLOTS + spare) * head.outputs)
         self.targets = longs(_SLOTS)
         self.sums = longs(head.columns)
         self.slot = 0  # of the visit in hand
@@ -44,17 +52,25 @@ class ReturnBuffer:
         self.linked = 0  # of those, the latest ones, whose targets take further errors
         self.held = 0  # the value of the action in hand
         self.steps = 0  # since the agent last cleared this
+        self.shortfall = 0  # of that value, from the best
+        self.exploring = False  # that action is a random one
         self.dither = 0
         self.full = 0  # 1 once a weight has saturated
 
-    def visit(self, observation: Buffer) -> int:
+    def visit(self, observation: Buffer, weights: Buffer) -> int:
         """Value every action here, and return where in `picks` the chosen one belongs."""
         self.coder.encode(observation, self.active, self.slot * self.tilings)
-        self.add_up(self.slot)
+        self.add_up(weights, self.slot)
         return self.slot * self.head.outputs
 
     def value(self, at: int) -> int:
         return self.head.value(self.sums, self.picks, at) - self.tilings * _ZERO
+
+    def repeat(self, at: int) -> None:
+        """Pick the action of the visit before."""
+        before = (at if at else _SLOTS * self.head.outputs) - self.head.outputs
+        for output in range(self.head.outputs):
+            self.picks[at + output] = self.picks[before + output]
 
     def advance(self) -> None:
         self.slot = self.slot + 1 if self.slot < _SLOTS - 1 else 0
@@ -64,7 +80,7 @@ class ReturnBuffer:
 
     def add_error(self, error: int, decay: int) -> None:
         """Add an error to the linked targets, fading with their age."""
-        error = clamp(error, -_LARGEST_ERROR, _LARGEST_ERROR)
+        error = clamp(error, -LARGEST_ERROR, LARGEST_ERROR)
         targets = self.targets
         slot = self.slot
         for _ in range(self.linked):
@@ -72,7 +88,7 @@ class ReturnBuffer:
             targets[slot] += error
             error = scale(error, decay)
 
-    def update(self, rate: int, every: bool) -> None:
+    def update(self, rate: int, own: int, every: bool) -> None:
         """Move the oldest visit's value towards its target once it is due, or every visit's."""
         while self.waiting > (0 if every else _SLOTS - 2):
             slot = self.slot - self.waiting
@@ -80,11 +96,13 @@ class ReturnBuffer:
                 slot += _SLOTS
             self.waiting -= 1
             at = slot * self.head.outputs
-            self.add_up(slot)
-            error = clamp(self.targets[slot] - self.value(at), -_LARGEST_ERROR, _LARGEST_ERROR)
-            change = scale(error << _CHANGE_BITS, rate)
+            self.add_up(self.weights, slot)
+            error = clamp(self.targets[slot] - self.value(at), -LARGEST_ERROR, LARGEST_ERROR)
             self.head.share(self.picks, at)
-            self.correct(slot, clamp(change, -_LARGEST_CHANGE, _LARGEST_CHANGE))
+            self.correct(slot, self.change_for(error, rate), own, WHOLE - own)
+
+    def change_for(self, error: int, rate: int) -> int:
+        return clamp(scale(error << _CHANGE_BITS, rate), -_LARGEST_CHANGE, _LARGEST_CHANGE)
 
     def halve(self, times: int) -> None:
         for slot in range(_SLOTS):
@@ -99,8 +117,7 @@ class ReturnBuffer:
             weights[index] = ((weights[index] - _ZERO) >> times) + _ZERO
 
     @micropython.viper
-    def add_up(self, slot: int):
-        weights = ptr16(self.weights)
+    def add_up(self, weights: ptr16, slot: int):
         active = ptr16(self.active)
         sums = ptr32(self.sums)
         first = slot * int(self.tilings)
@@ -112,7 +129,8 @@ class ReturnBuffer:
             sums[column] = total
 
     @micropython.viper
-    def correct(self, slot: int, change: int):
+    def correct(self, slot: int, change: int, own: int, common: int):
+        """Every action takes `common` of the change, and the head's action `own` besides."""
         weights = ptr16(self.weights)
         active = ptr16(self.active)
         shares = ptr16(self.head.shares)
@@ -122,7 +140,8 @@ class ReturnBuffer:
         dither = (int(self.dither) + _GOLDEN) & 65535
         self.dither = dither
         for column in range(int(self.columns)):
-            step = (change * shares[column] + dither) >> 16
+            share = common + ((shares[column] - _NO_SHARE) * own >> _SHARE_BITS)
+            step = (change * share + dither) >> 16
             if step:
                 for entry in range(first, stop):
                     index = active[entry] + column

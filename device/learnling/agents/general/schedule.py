@@ -1,0 +1,86 @@
+"""The rates, the exploration and the horizon, as the settings and the agent's age make them."""
+
+from learnling.buffers import Named
+from learnling.fixed import ONE, scale
+from learnling.native import const
+from learnling.parameters import to_fixed
+
+# The regimes.
+PLAIN = const(0)  # episodes, and no replay
+EPISODIC = const(1)
+CONTINUING = const(2)
+TABULAR = const(3)
+
+# Each of these has a value for every regime. They are Q15 unless they say otherwise.
+_ONLINE_RATES = (32768, 43690, 12000, 16384)  # times alpha
+_REPLAY_RATES = (0, 8000, 3500, 8000)  # times alpha, at _USUAL_EFFORT
+_GAPS = (13107, 21300, 13107, 0)  # by how much a worse action's shortfall is widened
+_OFF_POLICY = (0, 23000, 23000, 32768)  # how far a random action's cost is taken out of a return
+_STRAY_DECAYS = (0, 13107, 32768, 0)  # of a replayed return, at an action that is not the best
+_REPLAY_DECAYS = (0, 32768, 32768, 16384)  # and at one that is
+_ONLINE_OWN = (2048, 1024, 256, 4096)  # Q12: the part of a correction for the action taken alone
+_REPLAY_OWN = (0, 2048, 1700, 4096)
+_REACHES = (0, 256, 256, 0)  # in positions, for each input after the first
+_GAIN_BONUSES = (26214, 36000, 36000, 36000)  # the part of a reward that is expected to recur
+_LOSS_BONUSES = (0, 3277, 22000, 3277)  # and of a cost
+_HOLDS = (0, 0, 21800, 0)  # the chance that a random action goes on
+_HORIZON_BITS = (7, 3, 7, 3)  # the horizon grows by a step for every 2 ** this many that are seen
+_HORIZONS = (271, 271, 24, 271)  # the steps at which that stops
+
+_USUAL_EFFORT = const(12)
+_FIRST_HORIZON = const(16)  # steps
+_LONGEST_REACH = const(1536)
+_ALL_SEEN = const(32767)
+_FLOOR = const(1638)  # of settling
+_FIRST_EPISODES = const(2)  # of a continuing task, in which it explores the most
+_FIRST_BOOST = const(90000)
+_LAST_BOOST = const(5000)
+
+
+def settled(age: int, span: int, floor: int) -> int:
+    """1 / (1 + (age / span) ** 4), above a floor. The powers are Q6."""
+    ratio = min((age << 6) // span, 256)
+    square = ratio * ratio >> 6
+    return floor + ((ONE - floor) << 6) // (64 + (square * square >> 6))
+
+
+class Schedule:
+    def __init__(self, settings: Named, tilings: int, inputs: int) -> None:
+        self.settings = settings
+        self.inputs = inputs
+        # The more inputs a grid leaves out, the noisier are the errors that it sees.
+        self.parts = tilings * (max(inputs, 2) + 1)
+
+    def update(self, regime: int, age: int, seen: int) -> None:
+        """`age` is in episodes, and `seen` in steps."""
+        settings = self.settings
+        # Far-sighted values take long to settle, and until then their drift hides the best action.
+        horizon = min(_FIRST_HORIZON + (seen >> _HORIZON_BITS[regime]), _HORIZONS[regime])
+        self.discount = to_fixed(settings.gamma, 15)
+        if seen < _ALL_SEEN or regime == CONTINUING:
+            self.discount = min(self.discount, ONE - ONE // horizon)
+        self.horizon = min(ONE // max(ONE - self.discount, 1), horizon)
+        self.decay = scale(self.discount, to_fixed(settings.lam, 15))
+        self.young = 2 * age < settings.settling
+        pace = settled(age, settings.settling, _FLOOR)
+        self.random_share = scale(to_fixed(settings.epsilon, 15), pace)
+        if regime == CONTINUING:
+            early = settled(age, _FIRST_EPISODES, 0)
+            boost = _LAST_BOOST + scale(_FIRST_BOOST - _LAST_BOOST, early)
+            self.random_share = scale(boost, self.random_share)
+        rate = 3 * scale(to_fixed(settings.alpha, 15), pace)
+        self.rate = min((scale(rate, _ONLINE_RATES[regime]) + self.parts - 1) // self.parts, ONE)
+        # More effort makes smaller corrections, so that the kept steps are not learned by heart.
+        rate = scale(rate, _REPLAY_RATES[regime]) * 2 * _USUAL_EFFORT
+        self.replay_rate = -(-rate // (self.parts * (_USUAL_EFFORT + settings.effort)))
+        self.gap = _GAPS[regime]
+        self.refund = scale(_OFF_POLICY[regime], ONE - self.gap)
+        self.stray_decay = _STRAY_DECAYS[regime]
+        self.replay_decay = _REPLAY_DECAYS[regime]
+        self.online_own = _ONLINE_OWN[regime]
+        self.replay_own = _REPLAY_OWN[regime]
+        self.reach = min(_REACHES[regime] * max(self.inputs - 1, 1), _LONGEST_REACH)
+        self.hold = _HOLDS[regime]
+        self.bonus_rate = to_fixed(settings.optimism, 15)
+        self.gain_bonus = _GAIN_BONUSES[regime]
+        self.loss_bonus = _LOSS_BONUSES[regime]
