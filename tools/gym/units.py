@@ -19,7 +19,7 @@ REWARD_COUNTS = 100  # in a typical reward
 LARGEST_REWARD = 1 << 22
 # An arctangent's width, in standard deviations of the probe. An input is likely to use bounds
 # that are near, so it is squeezed less; bounds further apart than LOOSE_SPAN say little.
-UNBOUNDED_WIDTH = 0.42
+UNBOUNDED_WIDTH = 0.4
 BOUNDED_WIDTH = 2.55
 LOOSE_SPAN = 16
 EVEN_WIDTH = 100  # in spans of a discrete input: so wide an arctangent is a straight line

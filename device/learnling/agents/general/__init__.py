@@ -38,6 +38,7 @@ _BONUS_BITS = const(8)  # fraction bits of the running mean, beyond a value's
 _WINDOW = const(2000)  # steps of the running mean
 _LARGEST_BONUS = const(1048575)
 _LONG_EPISODE = const(512)  # this many steps add as much to the age as an episode does
+_NEAR_FUTURE = const(16)  # steps: an end hurts if it pays less than so many would have
 _MOST_INPUTS = const(128)
 _FAIR_GRID = const(25)  # tiles
 _OWN_BYTES = const(50)  # a table's layout follows from this, so it can never change
@@ -146,6 +147,7 @@ class General(Agent):
     def restore(self) -> None:
         self.returns.waiting = 0
         self.returns.full = 0
+        self.ends_hurt = False
         if self.average:
             self.average.restore()
         if self.replay:
@@ -201,6 +203,7 @@ class General(Agent):
         if admitted != reward:
             earned += foreseen(self.worth(reward) - earned, expected)
         returns.add_error(earned - expected, schedule.decay)
+        returns.was_paid = admitted
         self.rehearse(earned, False)
         self.update(False)
         if returns.steps >= _LONG_EPISODE:
@@ -211,6 +214,7 @@ class General(Agent):
         reward = self.check_end(reward)
         if self.learning:
             admitted = self.end_filter.admit_end(reward)
+            self.ends_hurt = admitted // _NEAR_FUTURE < self.returns.was_paid
             earned = self.make_room(admitted)
             expected = self.returns.held + self.optimistic_value()
             if admitted != reward:
@@ -248,7 +252,7 @@ class General(Agent):
         if INTERPRETED and self.imposed is not None:
             returns.exploring = True
             head.pick(self.imposed, returns.picks, at)
-        elif schedule.hold and returns.exploring and self.random.below(ONE) < schedule.hold:
+        elif returns.exploring and self.holds():
             returns.repeat(at)  # a slow plant hardly answers to a single step
         else:
             returns.exploring = self.random.below(ONE) < schedule.random_share
@@ -258,6 +262,11 @@ class General(Agent):
         returns.shortfall = best - returns.held
         # Advantage learning: a wider gap keeps coarse tiles from blurring which is the best.
         returns.targets[returns.slot] = returns.held - scale(returns.shortfall, schedule.gap)
+
+    def holds(self) -> bool:
+        """Whether a random action goes on. Where an end is a failure, that would bring many."""
+        chance = self.schedule.hold
+        return chance > 0 and not self.ends_hurt and self.random.below(ONE) < chance
 
     def rehearse(self, earned: int, ended: bool) -> None:
         """Keep this step, replay earlier ones, and let the saved weights follow."""

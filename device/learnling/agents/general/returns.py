@@ -54,6 +54,7 @@ class ReturnBuffer:
         self.steps = 0  # since the agent last cleared this
         self.shortfall = 0  # of that value, from the best
         self.exploring = False  # that action is a random one
+        self.was_paid = 0  # the last step's reward
         self.dither = 0
         self.full = 0  # 1 once a weight has saturated
 

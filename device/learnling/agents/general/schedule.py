@@ -12,18 +12,18 @@ CONTINUING = const(2)
 TABULAR = const(3)
 
 # Each of these has a value for every regime. They are Q15 unless they say otherwise.
-_ONLINE_RATES = (32768, 43690, 12000, 16384)  # times alpha
+_ONLINE_RATES = (32768, 51000, 12000, 16384)  # times alpha
 _REPLAY_RATES = (0, 8000, 3500, 8000)  # times alpha, at _USUAL_EFFORT
-_GAPS = (13107, 21300, 13107, 0)  # by how much a worse action's shortfall is widened
-_OFF_POLICY = (0, 23000, 23000, 32768)  # how far a random action's cost is taken out of a return
-_STRAY_DECAYS = (0, 13107, 32768, 0)  # of a replayed return, at an action that is not the best
-_REPLAY_DECAYS = (0, 32768, 32768, 16384)  # and at one that is
-_ONLINE_OWN = (2048, 1024, 256, 4096)  # Q12: the part of a correction for the action taken alone
+_GAPS = (13107, 24576, 13107, 0)  # by how much a worse action's shortfall is widened
+_OFF_POLICY = (0, 32768, 23000, 32768)  # how far a random action's cost is taken out of a return
+_STRAY_DECAYS = (0, 7500, 32768, 0)  # of a replayed return, at an action that is not the best
+_REPLAY_DECAYS = (0, 29500, 32768, 16384)  # and at one that is
+_ONLINE_OWN = (2048, 1536, 256, 4096)  # Q12: the part of a correction for the action taken alone
 _REPLAY_OWN = (0, 2048, 1700, 4096)
-_REACHES = (0, 256, 256, 0)  # in positions, for each input after the first
+_REACHES = (0, 224, 256, 0)  # in positions, for each input after the first
 _GAIN_BONUSES = (26214, 36000, 36000, 36000)  # the part of a reward that is expected to recur
-_LOSS_BONUSES = (0, 3277, 22000, 3277)  # and of a cost
-_HOLDS = (0, 0, 21800, 0)  # the chance that a random action goes on
+_LOSS_BONUSES = (0, 4096, 22000, 3277)  # and of a cost
+_HOLDS = (0, 11500, 21800, 0)  # the chance that a random action goes on
 _HORIZON_BITS = (7, 3, 7, 3)  # the horizon grows by a step for every 2 ** this many that are seen
 _HORIZONS = (271, 271, 24, 271)  # the steps at which that stops
 
@@ -32,6 +32,7 @@ _FIRST_HORIZON = const(16)  # steps
 _LONGEST_REACH = const(1536)
 _ALL_SEEN = const(32767)
 _FLOOR = const(1638)  # of settling
+_REPLAY_FLOOR = const(4915)
 _FIRST_EPISODES = const(2)  # of a continuing task, in which it explores the most
 _FIRST_BOOST = const(90000)
 _LAST_BOOST = const(5000)
@@ -72,6 +73,8 @@ class Schedule:
         self.rate = min((scale(rate, _ONLINE_RATES[regime]) + self.parts - 1) // self.parts, ONE)
         # More effort makes smaller corrections, so that the kept steps are not learned by heart.
         rate = scale(rate, _REPLAY_RATES[regime]) * 2 * _USUAL_EFFORT
+        if regime == EPISODIC:  # in the end, new steps teach more than the few that are kept
+            rate = scale(rate, settled(3 * age, settings.settling, _REPLAY_FLOOR))
         self.replay_rate = -(-rate // (self.parts * (_USUAL_EFFORT + settings.effort)))
         self.gap = _GAPS[regime]
         self.refund = scale(_OFF_POLICY[regime], ONE - self.gap)

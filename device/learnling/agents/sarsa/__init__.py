@@ -3,6 +3,7 @@
 from learnling.agent import Agent, hasten
 from learnling.agents.sarsa.appraisal import Appraiser
 from learnling.agents.sarsa.baseline import EndWatch
+from learnling.agents.sarsa.loops import LoopWatch
 from learnling.agents.sarsa.traces import LARGEST_CHANGE, Traces, trace_bytes
 from learnling.buffers import longs, words
 from learnling.errors import Refusal
@@ -89,6 +90,7 @@ class Sarsa(Agent):
         self.active = self.coder.active
         self.appraiser = Appraiser(self.traces, tilings, self.settings.reward_scale)
         self.watch = EndWatch()
+        self.loops = LoopWatch()
         self.defaults = tuple(each.default for each in self.PARAMETERS)
         self.alpha_at, self.lam_at = self._slot("alpha"), self._slot("lam")
         self.gamma_at, self.epsilon_at = self._slot("gamma"), self._slot("epsilon")
@@ -135,13 +137,22 @@ class Sarsa(Agent):
     def start(self, observation: Buffer) -> int:
         self.coder.encode(self.check(observation))
         self.traces.clear()
+        if not self.learning:
+            self.loops.clear()
         return self.advance(0, self.discount, _START)
 
     def step(self, reward: int, observation: Buffer) -> int:
         if not self.accepts(reward, observation):
             reward, observation = self.convert(reward, observation)
         self.coder.encode(observation)
+        if not self.learning and self.must_leave(reward, observation):
+            return self.random.below(self.working[_SHAPE] >> 8)
         return self.advance(reward, self.discount, _STEP)
+
+    def must_leave(self, reward: int, observation: Buffer) -> bool:
+        """With no discount, and an end to reach, a loop that only costs is never the best."""
+        ends = self.discount == _UNDISCOUNTED and not self.continuing
+        return ends and self.loops.is_stuck(reward, observation)
 
     def end(self, reward: int) -> None:
         self.advance(self.check_end(reward), 0, _END)
