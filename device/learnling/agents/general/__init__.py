@@ -43,6 +43,7 @@ _MOST_INPUTS = const(128)
 _FAIR_GRID = const(25)  # tiles
 _OWN_BYTES = const(50)  # a table's layout follows from this, so it can never change
 _LEAST_BUDGET = const(2048)  # for replay: a smaller one is meant for a chip that has no room
+_EEPROM_BYTES = const(480)  # weights that an ATmega328p can save go there at any budget
 _LEAST_SEGMENTS = const(4)
 _EFFORT = const(12)
 
@@ -83,6 +84,8 @@ class General(Agent):
         count = coder.tiles * head.columns
         self.weights = live = words(count + _METADATA_WORDS)
         room = self.settings.replay_bytes if self.settings.budget >= _LEAST_BUDGET else 0
+        if 2 * len(self.weights) <= _EEPROM_BYTES and not self.settings.tabular:
+            room = 0
         room -= 2 * (coder.tilings + head.outputs)  # for the spare slot
         self.average: Average | None = None
         self.replay: Replay | None = None

@@ -12,8 +12,8 @@ CONTINUING = const(2)
 TABULAR = const(3)
 
 # Each of these has a value for every regime. They are Q15 unless they say otherwise.
-_ONLINE_RATES = (32768, 51000, 12000, 16384)  # times alpha
-_REPLAY_RATES = (0, 8000, 3500, 8000)  # times alpha, at _USUAL_EFFORT
+_ONLINE_RATES = (32768, 51000, 12000, 32768)  # times alpha
+_REPLAY_RATES = (0, 8000, 3500, 16384)  # times alpha, at _USUAL_EFFORT
 _GAPS = (13107, 24576, 13107, 0)  # by how much a worse action's shortfall is widened
 _OFF_POLICY = (0, 32768, 23000, 32768)  # how far a random action's cost is taken out of a return
 _STRAY_DECAYS = (0, 7500, 32768, 0)  # of a replayed return, at an action that is not the best
@@ -22,7 +22,7 @@ _ONLINE_OWN = (2048, 1536, 256, 4096)  # Q12: the part of a correction for the a
 _REPLAY_OWN = (0, 2048, 1700, 4096)
 _REACHES = (0, 224, 256, 0)  # in positions, for each input after the first
 _GAIN_BONUSES = (26214, 36000, 36000, 36000)  # the part of a reward that is expected to recur
-_LOSS_BONUSES = (0, 4096, 22000, 3277)  # and of a cost
+_LOSS_BONUSES = (0, 4096, 22000, 4096)  # and of a cost
 _HOLDS = (0, 11500, 21800, 0)  # the chance that a random action goes on
 _HORIZON_BITS = (7, 3, 7, 3)  # the horizon grows by a step for every 2 ** this many that are seen
 _HORIZONS = (271, 271, 24, 271)  # the steps at which that stops
@@ -62,6 +62,8 @@ class Schedule:
             self.discount = min(self.discount, ONE - ONE // horizon)
         self.horizon = min(ONE // max(ONE - self.discount, 1), horizon)
         self.decay = scale(self.discount, to_fixed(settings.lam, 15))
+        if regime == TABULAR:  # its returns would count a repeated random action again and again
+            self.decay = 0
         self.young = 2 * age < settings.settling
         pace = settled(age, settings.settling, _FLOOR)
         self.random_share = scale(to_fixed(settings.epsilon, 15), pace)
