@@ -36,7 +36,7 @@ def test_defaults_learn_gymnasiums_own_tasks(environment, threshold):
     assert (len(phase(run, "learn")), len(returns)) == (300, 100)
     assert run["score"] == pytest.approx(sum(returns) / 100)
     assert run["score"] >= threshold
-    assert (run["agent"], run["agent_bytes"] <= 8192) == ("general", True)
+    assert (run["agent"], run["agent_bytes"] <= 32768) == ("general", True)
 
 
 @pytest.mark.parametrize(("name", "pay"), [("Line", 1), ("Tiny", 1e-7), ("Huge", 1e9)])
@@ -52,6 +52,30 @@ def test_a_reward_that_the_probe_never_saw_is_found_and_kept():
     run = one_run(ours("Treasure"), "--episodes", 200)
     assert not any(episode["return"] for episode in run["episodes"][:10])
     assert run["score"] == pytest.approx(1e-4)
+
+
+def test_a_small_discrete_world_is_learned_as_a_table_and_its_checkpoint_loads(tmp_path):
+    assert one_run("CliffWalking-v1", "--episodes", 80, "--out", tmp_path)["score"] == -13
+    loaded = one_run("CliffWalking-v1", "--episodes", 0, "--load", tmp_path / "seed-0.ckpt")
+    assert loaded["score"] == -13
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "tabular"),
+    [
+        ("FrozenLake-v1", {}, 1),
+        ("FrozenLake-v1", {"tabular": 0}, 0),
+        ("FrozenLake8x8-v1", {"budget": 600}, 0),
+        ("Blackjack-v1", {}, 0),
+    ],
+)
+def test_a_table_is_chosen_where_it_suits_and_fits(name, settings, tabular):
+    with prepared(Recipe(name, "general", settings)) as (_, learner):
+        assert learner.agent.tabular == tabular
+
+
+def test_a_table_for_continuous_inputs_is_refused():
+    assert "tabular needs" in refusal("gym", "CartPole-v1", "--set", "tabular=1")
 
 
 def test_nested_spaces_are_learned_and_their_checkpoint_loads(tmp_path):

@@ -165,6 +165,24 @@ def test_a_long_search_for_the_first_end_stays_undiscounted():
     assert (agent.weights[agent.active[0]] - ZERO) * WEIGHT_UNIT == pytest.approx(-300, rel=0.02)
 
 
+@pytest.mark.parametrize(
+    ("reward", "lap", "settings", "leaves"),
+    [
+        (-1, 1, {}, True),
+        (-1, 5, {}, True),
+        (0, 2, {}, False),
+        (-1, 99, {}, False),
+        (-1, 2, {"gamma": 0.9}, False),
+    ],
+)
+def test_a_frozen_policy_leaves_only_a_loop_that_cannot_be_the_best(reward, lap, settings, leaves):
+    agent = Sarsa(LINE, Discrete(9), **settings)
+    agent.weights[::9] = table("H", [ZERO + 1] * (len(agent.weights) // 9))
+    agent.learning = False
+    agent.start(table("h", [0]))
+    assert any(agent.step(reward, table("h", [step % lap])) for step in range(60)) == leaves
+
+
 def test_saved_settings_keep_their_signature_on_a_continuing_task():
     session = Recipe("crawler", "sarsa").build()
     assert bytes(Tuning(session.task, session.agent).signature).hex() == "3d579a22"
