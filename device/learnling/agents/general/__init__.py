@@ -10,7 +10,14 @@ from learnling.agents.general.memory import Memory, segments_in
 from learnling.agents.general.projections import Projections, cells_in, projection_bytes
 from learnling.agents.general.replay import Replay
 from learnling.agents.general.returns import ReturnBuffer, buffer_bytes
-from learnling.agents.general.schedule import CONTINUING, EPISODIC, PLAIN, TABULAR, Schedule
+from learnling.agents.general.schedule import (
+    CONTINUING,
+    EPISODIC,
+    MANY_MOVES,
+    PLAIN,
+    TABULAR,
+    Schedule,
+)
 from learnling.buffers import ZERO, words
 from learnling.errors import Refusal
 from learnling.fixed import ONE, clamp, scale
@@ -44,6 +51,7 @@ _FAIR_GRID = const(25)  # tiles
 _OWN_BYTES = const(50)  # a table's layout follows from this, so it can never change
 _LEAST_BUDGET = const(2048)  # for replay: a smaller one is meant for a chip that has no room
 _EEPROM_BYTES = const(480)  # weights that an ATmega328p can save go there at any budget
+_FEW_COLUMNS = const(6)
 _LEAST_SEGMENTS = const(4)
 _EFFORT = const(12)
 
@@ -162,7 +170,7 @@ class General(Agent):
         if self.settings.tabular:
             regime = TABULAR
         elif self.continuing:
-            regime = CONTINUING
+            regime = CONTINUING if self.head.columns <= _FEW_COLUMNS else MANY_MOVES
         elif self.replay and self.settings.effort:
             regime = EPISODIC
         self.schedule.update(regime, self.metadata(_AGE), self.metadata(_SEEN))
@@ -279,7 +287,7 @@ class General(Agent):
         elif self.replay:
             self.replay.linked = False
         if self.average:
-            self.average.follow(self.metadata(_SEEN))
+            self.average.follow(self.metadata(_SEEN) >> self.schedule.mean_bits)
 
     def update(self, every: bool) -> None:
         self.returns.update(self.schedule.rate, self.schedule.online_own, every)

@@ -5,8 +5,7 @@ from learnling.native import Buffer, const, micropython, ptr16
 
 _SLICES = const(32)  # the steps in which every weight has its turn
 _RATE_BITS = const(12)
-_LONGEST = const(8192)  # steps that the mean looks back
-_SHARE = const(4)  # until then it looks back over one in this many of the steps so far
+_LONGEST = const(8192)  # steps
 _GOLDEN = const(2531)  # 2**12 / 1.618: its multiples spread evenly
 
 
@@ -24,9 +23,9 @@ class Average:
         for index in range(self.count):
             self.live[index] = self.mean[index]
 
-    def follow(self, seen: int) -> None:
-        """Move one slice of the mean towards the live table, after this many steps of learning."""
-        self.blend((_SLICES << _RATE_BITS) // clamp(seen // _SHARE, _SLICES, _LONGEST))
+    def follow(self, steps: int) -> None:
+        """Move one slice of the mean towards the live table, so that it spans this many steps."""
+        self.blend((_SLICES << _RATE_BITS) // clamp(steps, _SLICES, _LONGEST))
 
     @micropython.viper
     def blend(self, rate: int):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _SLOTS = const(9)  # the visit in hand, and the 8 before it
 SPARE_SLOT = const(9)  # after those, for a step that is replayed
 WHOLE = const(4096)  # of a correction
-_NO_SHARE = const(2048)  # as in heads: viper needs its constants here
+_NO_SHARE = const(2048)  # as in heads, but viper is quick only with its own constants
 _SHARE_BITS = const(11)
 _CHANGE_BITS = const(4)  # fraction bits of a change, beyond those of a weight
 _LARGEST_CHANGE = const(262143)  # keeps change * share within 31 bits

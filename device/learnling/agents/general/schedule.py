@@ -9,23 +9,56 @@ from learnling.parameters import to_fixed
 PLAIN = const(0)  # episodes, and no replay
 EPISODIC = const(1)
 CONTINUING = const(2)
-TABULAR = const(3)
+MANY_MOVES = const(3)  # continuing, with too many actions to hold each for long
+TABULAR = const(4)
 
 # Each of these has a value for every regime. They are Q15 unless they say otherwise.
-_ONLINE_RATES = (32768, 51000, 12000, 32768)  # times alpha
-_REPLAY_RATES = (0, 8000, 3500, 16384)  # times alpha, at _USUAL_EFFORT
-_GAPS = (13107, 24576, 13107, 0)  # by how much a worse action's shortfall is widened
-_OFF_POLICY = (0, 32768, 23000, 32768)  # how far a random action's cost is taken out of a return
-_STRAY_DECAYS = (0, 7500, 32768, 0)  # of a replayed return, at an action that is not the best
-_REPLAY_DECAYS = (0, 29500, 32768, 16384)  # and at one that is
-_ONLINE_OWN = (2048, 1536, 256, 4096)  # Q12: the part of a correction for the action taken alone
-_REPLAY_OWN = (0, 2048, 1700, 4096)
-_REACHES = (0, 224, 256, 0)  # in positions, for each input after the first
-_GAIN_BONUSES = (26214, 36000, 36000, 36000)  # the part of a reward that is expected to recur
-_LOSS_BONUSES = (0, 4096, 22000, 4096)  # and of a cost
-_HOLDS = (0, 11500, 21800, 0)  # the chance that a random action goes on
-_HORIZON_BITS = (7, 3, 7, 3)  # the horizon grows by a step for every 2 ** this many that are seen
-_HORIZONS = (271, 271, 24, 271)  # the steps at which that stops
+_ONLINE_RATES = (32768, 51000, 12000, 32768, 32768)  # times alpha
+_REPLAY_RATES = (0, 8000, 3500, 3500, 16384)  # times alpha, at _USUAL_EFFORT
+_GAPS = (13107, 24576, 13107, 13107, 0)  # by how much a worse action's shortfall is widened
+_OFF_POLICY = (
+    0,
+    32768,
+    23000,
+    23000,
+    32768,
+)  # how far a random action's cost is taken out of a return
+_STRAY_DECAYS = (
+    0,
+    7500,
+    32768,
+    32768,
+    0,
+)  # of a replayed return, at an action that is not the best
+_REPLAY_DECAYS = (0, 29500, 32768, 32768, 16384)  # and at one that is
+_ONLINE_OWN = (
+    2048,
+    1536,
+    256,
+    1536,
+    4096,
+)  # Q12: the part of a correction for the action taken alone
+_REPLAY_OWN = (0, 2048, 1700, 1700, 4096)
+_REACHES = (0, 224, 256, 256, 0)  # in positions, for each input after the first
+_GAIN_BONUSES = (
+    26214,
+    36000,
+    36000,
+    36000,
+    36000,
+)  # the part of a reward that is expected to recur
+_LOSS_BONUSES = (0, 4096, 22000, 22000, 4096)  # and of a cost
+_HOLDS = (0, 11500, 21800, 0, 0)  # the chance that a random action goes on
+_HORIZON_BITS = (
+    7,
+    3,
+    7,
+    7,
+    3,
+)  # the horizon grows by a step for every 2 ** this many that are seen
+_HORIZONS = (271, 271, 24, 24, 271)  # the steps at which that stops
+_FIRST_EPISODES = (0, 0, 2, 6, 0)  # in which a continuing task explores the most
+_MEAN_BITS = (2, 2, 3, 3, 2)  # the saved weights are a mean over 1 / 2 ** this of the steps so far
 
 _USUAL_EFFORT = const(12)
 _FIRST_HORIZON = const(16)  # steps
@@ -33,9 +66,8 @@ _LONGEST_REACH = const(1536)
 _ALL_SEEN = const(32767)
 _FLOOR = const(1638)  # of settling
 _REPLAY_FLOOR = const(4915)
-_FIRST_EPISODES = const(2)  # of a continuing task, in which it explores the most
-_FIRST_BOOST = const(90000)
-_LAST_BOOST = const(5000)
+_FIRST_BOOST = const(90000)  # of epsilon, in a continuing task
+_LAST_BOOST = const(7500)
 
 
 def settled(age: int, span: int, floor: int) -> int:
@@ -55,20 +87,21 @@ class Schedule:
     def update(self, regime: int, age: int, seen: int) -> None:
         """`age` is in episodes, and `seen` in steps."""
         settings = self.settings
+        continuing = _FIRST_EPISODES[regime] > 0
         # Far-sighted values take long to settle, and until then their drift hides the best action.
         horizon = min(_FIRST_HORIZON + (seen >> _HORIZON_BITS[regime]), _HORIZONS[regime])
         self.discount = to_fixed(settings.gamma, 15)
-        if seen < _ALL_SEEN or regime == CONTINUING:
+        if seen < _ALL_SEEN or continuing:
             self.discount = min(self.discount, ONE - ONE // horizon)
         self.horizon = min(ONE // max(ONE - self.discount, 1), horizon)
         self.decay = scale(self.discount, to_fixed(settings.lam, 15))
-        if regime == TABULAR:  # its returns would count a repeated random action again and again
+        if regime == TABULAR:  # with a random action's whole cost refunded, longer returns diverge
             self.decay = 0
         self.young = 2 * age < settings.settling
         pace = settled(age, settings.settling, _FLOOR)
         self.random_share = scale(to_fixed(settings.epsilon, 15), pace)
-        if regime == CONTINUING:
-            early = settled(age, _FIRST_EPISODES, 0)
+        if continuing:
+            early = settled(age, _FIRST_EPISODES[regime], 0)
             boost = _LAST_BOOST + scale(_FIRST_BOOST - _LAST_BOOST, early)
             self.random_share = scale(boost, self.random_share)
         rate = 3 * scale(to_fixed(settings.alpha, 15), pace)
@@ -85,6 +118,7 @@ class Schedule:
         self.online_own = _ONLINE_OWN[regime]
         self.replay_own = _REPLAY_OWN[regime]
         self.reach = min(_REACHES[regime] * max(self.inputs - 1, 1), _LONGEST_REACH)
+        self.mean_bits = _MEAN_BITS[regime]
         self.hold = _HOLDS[regime]
         self.bonus_rate = to_fixed(settings.optimism, 15)
         self.gain_bonus = _GAIN_BONUSES[regime]
