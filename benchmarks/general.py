@@ -66,7 +66,7 @@ def play(recipe: Recipe, minutes: float, evaluations: int, rule: Rule | None) ->
     rig.score = watch
     with runtime_type("cpython" if rule else "auto")(recipe, rig) as runtime:
         if rule:
-            task = runtime.session.task  # type: ignore[attr-defined]
+            task = runtime.session.task
             step = task.step
             task.step = lambda _: step(rule(task))
         for episode in schedule():

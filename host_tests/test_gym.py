@@ -74,6 +74,14 @@ def test_a_table_is_chosen_where_it_suits_and_fits(name, settings, tabular):
         assert learner.agent.tabular == tabular
 
 
+def test_machine_code_takes_a_reward_beyond_16_bits_as_python_does():
+    """The goal pays 3,500 times the usual step, and these episodes reach it."""
+    words = ("MountainCarContinuous-v0", "--episodes", 8, "--set", "effort=2")
+    here, there = (one_run(*words, "--runtime", runtime) for runtime in ("cpython", "native"))
+    assert any(episode["ended"] for episode in phase(here, "learn")[2:])
+    assert here == there
+
+
 def test_a_table_for_continuous_inputs_is_refused():
     assert "tabular needs" in refusal("gym", "CartPole-v1", "--set", "tabular=1")
 

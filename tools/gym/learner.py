@@ -51,8 +51,8 @@ class Learner:
         with suppress(Refusal):
             if settings.get("tabular", "tilings" not in settings):
                 levels = Levels(environment)
-                spaces = levels.space, self.actions.space
-                self.agent = type(self.agent)(*spaces, recipe.seed, **settings | {"tabular": 1})
+                kind, tabular = type(self.agent), settings | {"tabular": 1}
+                self.agent = kind(levels.space, self.actions.space, recipe.seed, **tabular)
                 self.scales = levels
         if recipe.load and not read_checkpoint(recipe.load).startswith(self.checkpoint().header):
             self.agent, self.scales = tiled

@@ -102,7 +102,7 @@ class _Plan:
         self.session = session
         self.agent = agent = session.agent
         self.calls = AgentCalls(agent, observation)
-        self.entries = self.calls.entries() | {"agent_retune": Entry(agent.retune)}
+        self.entries = self.calls.entries(_WHOLE) | {"agent_retune": Entry(agent.retune)}
         self.shared = self.calls.shared() | {"agent_settings": agent.settings}
         self.shared |= {f"agent_{at}": Shared(agent, at, _WHOLE) for at in _kept_by_set(agent)}
         self.unchecked: list[object] = [self.calls.action]

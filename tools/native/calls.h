@@ -45,15 +45,15 @@ SMALL void mark(State *state, uint8_t event, int32_t value)
         drive(state, MARK, 2 * 2, (int32_t[]){event, value});
 }
 
-SMALL int16_t take_reward(State *state, Object given)
+SMALL int32_t take_reward(State *state, Object given)
 {
     int32_t reward;
-    if (!as_number(given, &reward) || reward != (int16_t)reward) {
+    if (!as_number(given, &reward) || reward <= -(1L << 30) || reward >= 1L << 30) {
         Object plain = call(state, AS_REWARD, 1, &given);
         reward = to_number(plain);
         release(plain);
     }
-    return reward > INT16_MAX ? INT16_MAX : reward;
+    return reward;
 }
 
 SMALL void take_observation(State *state, Object given, int16_t *observation, size_t size)

@@ -13,7 +13,7 @@ _MOST_ARGUMENTS = 3  # with more, a MicroPython closure would allocate
 _MESSAGE = "#define MESSAGE static const MESSAGE_SECTION char"
 
 _OBSERVE = "take_observation(state, arguments[{}], FIELD(agent_observation));"
-_REWARD = "int16_t reward = take_reward(state, arguments[0]);"
+_REWARD = "int32_t reward = take_reward(state, arguments[0]);"
 _LEARNING = "state->agent_learning = is_learning(GIVEN(AGENT));"
 _SETTINGS = "copy_from(GIVEN(SETTINGS), 'i', FIELD(agent_settings));"
 _ONE_OUTPUT = ["return from_number(state->agent_action[0]);"]

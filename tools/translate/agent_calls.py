@@ -18,12 +18,12 @@ class AgentCalls:
         self.observation = observation or shorts(agent.observations.size)
         self.action = shorts(agent.actions.size if isinstance(agent.actions, Box) else 1)
 
-    def entries(self) -> dict[str, Entry]:
+    def entries(self, reward: str = "int16_t") -> dict[str, Entry]:
         return {
             "agent_start": Entry(self.start),
-            "agent_step": Entry(self.step, "int16_t"),
+            "agent_step": Entry(self.step, reward),
             "agent_skip": Entry(self.skip),
-            "agent_end": Entry(self.agent.end, "int16_t"),
+            "agent_end": Entry(self.agent.end, reward),
             "agent_forget": Entry(self.agent.forget),
             "agent_restore": Entry(self.agent.restore),
         }

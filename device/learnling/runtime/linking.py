@@ -22,6 +22,8 @@ AS_OBSERVATION = const(6)
 SETTINGS = const(7)
 FIRST_DRIVER = const(8)
 
+_LARGEST = const(1073741823)  # reward, as in Python
+
 
 def link(code: "Any", layout: "dict[str, Any]", state: "Any") -> Compiled:
     """A new copy, whose state starts as this open file has it."""
@@ -56,7 +58,7 @@ def stand_in(compiled: Compiled, layout: "dict[str, Any]", agent: object) -> "di
     inputs, outputs, first, stop, calls = layout["agent"]
     give(compiled, AGENT, agent)
     give(compiled, ACTION, array("h", range(outputs)))
-    give(compiled, AS_REWARD, lambda value: load("arguments", "as_reward")(value, 32768, True))
+    give(compiled, AS_REWARD, lambda value: load("arguments", "as_reward")(value, _LARGEST, True))
     give(compiled, AS_OBSERVATION, lambda value: load("arguments", "as_observation")(value, inputs))
     attributes = {name: compiled.code.bind(compiled.state, calls[name]) for name in calls}
     attributes["weights"] = memoryview(compiled.state)[first:stop]

@@ -12,53 +12,36 @@ CONTINUING = const(2)
 MANY_MOVES = const(3)  # continuing, with too many actions to hold each for long
 TABULAR = const(4)
 
-# Each of these has a value for every regime. They are Q15 unless they say otherwise.
-_ONLINE_RATES = (32768, 51000, 12000, 32768, 32768)  # times alpha
-_REPLAY_RATES = (0, 8000, 3500, 3500, 16384)  # times alpha, at _USUAL_EFFORT
-_GAPS = (13107, 24576, 13107, 13107, 0)  # by how much a worse action's shortfall is widened
-_OFF_POLICY = (
-    0,
-    32768,
-    23000,
-    23000,
-    32768,
-)  # how far a random action's cost is taken out of a return
-_STRAY_DECAYS = (
-    0,
-    7500,
-    32768,
-    32768,
-    0,
-)  # of a replayed return, at an action that is not the best
-_REPLAY_DECAYS = (0, 29500, 32768, 32768, 16384)  # and at one that is
-_ONLINE_OWN = (
-    2048,
-    1536,
-    256,
-    1536,
-    4096,
-)  # Q12: the part of a correction for the action taken alone
+# Each tuple has a value for every regime, in Q15 unless its comment says otherwise.
+
+# Times alpha
+_ONLINE_RATES = (32768, 51000, 12000, 32768, 32768)
+# Times alpha, at _USUAL_EFFORT
+_REPLAY_RATES = (0, 8000, 3500, 3500, 16384)
+# By how much a worse action's shortfall is widened
+_GAPS = (13107, 24576, 13107, 13107, 0)
+# How far a random action's cost is taken out of a return
+_OFF_POLICY = (0, 32768, 23000, 23000, 32768)
+# Lambda in replay, at the best action and at any other
+_REPLAY_DECAYS = (0, 29500, 32768, 32768, 16384)
+_STRAY_DECAYS = (0, 7500, 32768, 32768, 0)
+# Q12: the part of a correction that is for the action taken alone
+_ONLINE_OWN = (2048, 1536, 256, 1536, 4096)
 _REPLAY_OWN = (0, 2048, 1700, 1700, 4096)
-_REACHES = (0, 224, 256, 256, 0)  # in positions, for each input after the first
-_GAIN_BONUSES = (
-    26214,
-    36000,
-    36000,
-    36000,
-    36000,
-)  # the part of a reward that is expected to recur
-_LOSS_BONUSES = (0, 4096, 22000, 22000, 4096)  # and of a cost
-_HOLDS = (0, 11500, 21800, 0, 0)  # the chance that a random action goes on
-_HORIZON_BITS = (
-    7,
-    3,
-    7,
-    7,
-    3,
-)  # the horizon grows by a step for every 2 ** this many that are seen
-_HORIZONS = (271, 271, 24, 24, 271)  # the steps at which that stops
-_FIRST_EPISODES = (0, 0, 2, 6, 0)  # in which a continuing task explores the most
-_MEAN_BITS = (2, 2, 3, 3, 2)  # the saved weights are a mean over 1 / 2 ** this of the steps so far
+# How far advantages are spread: in positions, for each input after the first
+_REACHES = (0, 224, 256, 256, 0)
+# The parts of a gain and of a cost that are expected to recur
+_GAIN_BONUSES = (26214, 36000, 36000, 36000, 36000)
+_LOSS_BONUSES = (0, 4096, 22000, 22000, 4096)
+# The chance that a random action goes on
+_HOLDS = (0, 11500, 21800, 0, 0)
+# The horizon grows by a step for every 2 ** this many that are seen, up to so many steps
+_HORIZON_BITS = (7, 3, 7, 7, 3)
+_HORIZONS = (271, 271, 24, 24, 271)
+# The episodes in which a continuing task explores the most
+_FIRST_EPISODES = (0, 0, 2, 6, 0)
+# The saved weights are a mean over 1 / 2 ** this of the steps so far
+_MEAN_BITS = (2, 2, 3, 3, 2)
 
 _USUAL_EFFORT = const(12)
 _FIRST_HORIZON = const(16)  # steps
