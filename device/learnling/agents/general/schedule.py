@@ -102,7 +102,8 @@ class Schedule:
         self.replay_own = _REPLAY_OWN[regime]
         self.reach = min(_REACHES[regime] * max(self.inputs - 1, 1), _LONGEST_REACH)
         self.mean_bits = _MEAN_BITS[regime]
-        self.hold = _HOLDS[regime]
+        # Holds find what jitter would not. After that, they only spoil fine control.
+        self.hold = _HOLDS[regime] if continuing or 3 * age < settings.settling else 0
         self.bonus_rate = to_fixed(settings.optimism, 15)
         self.gain_bonus = _GAIN_BONUSES[regime]
         self.loss_bonus = _LOSS_BONUSES[regime]
