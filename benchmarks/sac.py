@@ -30,14 +30,14 @@ FURUTA_REWARD = 100  # SAC learns better from rewards of about 1
 
 def furuta_environment() -> gymnasium.Env[Any, Any]:
     plain = gymnasium.make("learnling/Furuta-v0")
-    high = plain.observation_space.high
+    space: Any = plain.observation_space
 
     def features(observation: Any) -> Any:
-        place, speed, angle, turning = observation / high
+        place, speed, angle, turning = observation / space.high
         return np.float32([place, speed, np.cos(np.pi * angle), np.sin(np.pi * angle), turning])
 
     scaled = TransformObservation(plain, features, gymnasium.spaces.Box(-2, 2, (5,)))
-    return TransformReward(scaled, lambda reward: reward / FURUTA_REWARD)
+    return TransformReward(scaled, lambda reward: float(reward) / FURUTA_REWARD)
 
 
 def our_pendulum(episodes: int, seed: int) -> tuple[float, float]:
@@ -79,7 +79,7 @@ def sac_stages(contest: Contest, seed: int) -> Iterator[tuple[float, float]]:
             while not over:
                 action, _ = agent.predict(observation, deterministic=True)
                 observation, reward, ended, cut, _ = trial.step(action)
-                total, over = total + reward, ended or cut
+                total, over = total + float(reward), ended or cut
         yield agent.num_timesteps, total / TRIALS
 
 

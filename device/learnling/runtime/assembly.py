@@ -28,4 +28,5 @@ def assemble(
     rest = {name: settings[name] for name in settings if name not in of_task}
     learner = agent_type(task.observations, task.actions, seed, **rest)
     learner.continuing = task.continuing
+    learner.take_time()
     return Session(task, learner)
