@@ -34,7 +34,7 @@ def furuta_environment() -> gymnasium.Env[Any, Any]:
 
     def features(observation: Any) -> Any:
         place, speed, angle, turning = observation / space.high
-        return np.float32([place, speed, np.cos(np.pi * angle), np.sin(np.pi * angle), turning])
+        return np.array([place, speed, np.cos(np.pi * angle), np.sin(np.pi * angle), turning], "f")
 
     scaled = TransformObservation(plain, features, gymnasium.spaces.Box(-2, 2, (5,)))
     return TransformReward(scaled, lambda reward: float(reward) / FURUTA_REWARD)
