@@ -14,6 +14,7 @@ else:
 
 # Viper loads words unsigned, so a signed word is stored with this added.
 ZERO = const(32768)
+_MANY = const(4096)
 
 
 def table(typecode: str, values: "Iterable[int]") -> Buffer:
@@ -27,7 +28,11 @@ def octets(count: int) -> Buffer:
 
 def words(count: int) -> Buffer:
     """Unsigned 16-bit words, for ptr16."""
-    return table("H", bytes(2 * count))
+    if not ON_MICROPYTHON or count < _MANY:
+        return table("H", bytes(2 * count))
+    buffer = table("H", range(count))  # the bytes would need as much heap again
+    fill(buffer, 0)
+    return buffer
 
 
 def shorts(count: int) -> Buffer:

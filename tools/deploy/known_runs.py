@@ -46,8 +46,11 @@ def record(agent: str, problems: Iterable["Problem"]) -> "Runs":
 
 
 def _lightened(agent: str) -> dict[str, float]:
-    """A board replays these runs in Python, where a heavy agent's own effort would take minutes."""
-    return {"effort": 10.0} if is_heavy(agent_class(agent)) else {}
+    """A board replays these runs in Python, perhaps beside the machine code of the same agent.
+
+    A heavy agent's own effort would take minutes there, and its own budget more heap than is left.
+    """
+    return {"effort": 10.0, "budget": 8192.0} if is_heavy(agent_class(agent)) else {}
 
 
 def stock_runs(agent: str) -> "Runs":
@@ -64,8 +67,9 @@ def stock_runs(agent: str) -> "Runs":
 
 
 def runs_with(agent: Agent, settings: Mapping[str, float]) -> "Runs":
-    """This very agent's run, and the stock ones."""
-    settings = {**settings, **_lightened(agent.name)}
+    """The stock ones, and this very agent's run unless it is heavy."""
+    if is_heavy(type(agent)):
+        return stock_runs(agent.name)
     own = record(agent.name, [problem_of(agent.observations, agent.actions, **settings)])
     return own + [run for run in stock_runs(agent.name) if run not in own]
 

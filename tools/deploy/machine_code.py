@@ -10,10 +10,10 @@ from learnling.agent import Agent
 from learnling.runtime.installation import MACHINE_CODE
 from learnling.runtime.replay import replay
 
-from ..native.blueprint import Blueprint, whole_robot
+from ..native.blueprint import Blueprint, declaration, whole_robot
 from ..native.cache import built, folder_for
 from ..native.mpy import FILES, PROCESSORS, write_module
-from ..native.robots import blueprint_of, is_repeatable
+from ..native.robots import blueprint_of, is_heavy, is_repeatable
 from ..project.recipe import Recipe
 from .known_runs import problem_of
 from .modules import PACKAGE
@@ -64,15 +64,22 @@ class _KnownRun:
         return action
 
 
+def _shell_of(agent: Agent) -> dict[str, object]:
+    """All that `learnling.repl.shell` knows of the agent."""
+    parameters = [declaration(parameter) for parameter in agent.PARAMETERS]
+    return {"parameters": parameters, "layout": agent.layout(), "size": agent.size()}
+
+
 def machine_code(recipe: Recipe, wiring: "Wiring", architecture: str) -> dict[str, bytes]:
     blueprint = blueprint_of(recipe, wiring, whole_robot)
     run: Any = _KnownRun(replace(recipe, seed=0, load=None).build().agent)
     replay(run)
     known = {PATHS[-1]: b"\n".join([*run.lines, b"[]", bytes(run.weights)])}
     spaces = problem_of(run.agent.observations, run.agent.actions)[:3]
-    return (
-        files_of(blueprint, architecture, repeatable=is_repeatable(recipe), spaces=spaces) | known
-    )
+    facts: dict[str, object] = {"repeatable": is_repeatable(recipe), "spaces": spaces}
+    if is_heavy(type(run.agent)):
+        facts["shell"] = _shell_of(run.agent)
+    return files_of(blueprint, architecture, **facts) | known
 
 
 def layout_in(files: dict[str, bytes]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from learnling.agent import Agent
+from learnling.parameters import Parameter
 from learnling.repl.controller import Controller
 from learnling.runtime.board.console import Console
 from learnling.runtime.hardware import Hardware
@@ -15,12 +16,13 @@ from learnling.runtime.mirror import roots_of
 from learnling.runtime.runner import Runner
 from learnling.runtime.session import Session
 from learnling.storage.checkpoint import Checkpoint
-from learnling.storage.store import Store
+from learnling.storage.store import LARGE_BYTES, Store
 from learnling.storage.tuning import Tuning
 
 from ..translate import CFunction, Entry, Shared, translate_instance
 from ..translate.agent_calls import AgentCalls
 from ..translate.values import Place
+from .blocks import BlocksStandIn
 from .drivers import BoardStandIn, Drivers, FilesStandIn
 from .glue import given_count, unit
 from .table import Row, Table
@@ -87,6 +89,12 @@ def whole_robot(session: Session, wiring: "Wiring") -> Blueprint:
     return plan.blueprint()
 
 
+def declaration(parameter: Parameter) -> list[object]:
+    """The arguments that make it."""
+    values = map(parameter.ordinary, (parameter.default, parameter.low, parameter.high))
+    return [parameter.name, *values, parameter.meaning, parameter.fixed]
+
+
 def _kept_by_set(agent: Agent) -> list[str]:
     """The attributes that `set` changes, which translated code may take for constants."""
     spare = deepcopy(agent)
@@ -109,6 +117,7 @@ class _Plan:
         self.unchecked += [] if observation else [self.calls.observation]
         self.drivers = Drivers()
         self.controller: Controller | None = None
+        self.block: object = None
         self.layout: dict[str, Any] = {}
 
     def add_loop(self, wiring: "Wiring") -> None:
@@ -132,7 +141,11 @@ class _Plan:
             Checkpoint(self.agent, task.name, task.period_ms),
             Tuning(task, self.agent),
         )
-        files: Any = FilesStandIn(self.drivers)
+        large = checkpoint.size > LARGE_BYTES
+        files: Any = (BlocksStandIn if large else FilesStandIn)(self.drivers)
+        if large:
+            self.block = files.block
+            self.unchecked += [files.block, files.notes]
         runner = Runner(session, Store(checkpoint, tuning, files))
         self.controller = controller = Controller(runner, self.drivers.of("console", Console))
         for name, (arguments, result) in _CONTROLS.items():
@@ -147,10 +160,7 @@ class _Plan:
         self.layout |= {
             "parts": [part.name for part in task.parts],
             "header": list(checkpoint.header),
-            "parameters": [
-                [at.name, *map(at.ordinary, (at.default, at.low, at.high)), at.meaning, at.fixed]
-                for at in tuning.parameters
-            ],
+            "parameters": [declaration(parameter) for parameter in tuning.parameters],
         }
 
     def blueprint(self) -> Blueprint:
@@ -174,5 +184,8 @@ class _Plan:
             "calls": " ".join(name * (owner == "robot") for owner, _, name in numbered),
             "drivers": [self.drivers.known[each] for each in drivers],
         }
+        if self.block:
+            block = instance.fields[Place(instance.memory.thing(self.block))]
+            layout["block"] = [block.offset // 2, block.offset // 2 + block.length]
         source = unit(instance, self.entries, drivers, outputs)
         return Blueprint(source, instance.state, given_count(drivers), layout, table.rows)

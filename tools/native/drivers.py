@@ -68,9 +68,9 @@ class FilesStandIn:
     def __init__(self, drivers: Drivers) -> None:
         self.slots = 2
         self.count_slots: Any = drivers.one("files", "scan", 0, "int16_t")
-        self.read = drivers.one("files", "read", 2, "uint8_t")
-        self.write = drivers.one("files", "write", 3)
-        self.flush = drivers.one("files", "flush", 0, "bool")
+        self.read: Any = drivers.one("files", "read", 2, "uint8_t")
+        self.write: Any = drivers.one("files", "write", 3)
+        self.flush: Any = drivers.one("files", "flush", 0, "bool")
 
     def scan(self) -> None:
         self.slots = self.count_slots()

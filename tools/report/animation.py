@@ -11,7 +11,7 @@ from PIL import Image
 from ..project.recipe import Recipe
 from ..rigs import build_rig
 from ..sim.rig import Episode, Rig
-from ..targets.host.runtime import CPython
+from ..targets.native.auto import Auto
 
 FRAME_MS = 50
 FRAMES = 120
@@ -62,7 +62,7 @@ class Camera:
 
 def film(recipe: Recipe, rig: Rig, learning: bool, caption: str) -> list[Image.Image]:
     camera = Camera(rig, caption)
-    with suppress(Wrap), CPython(recipe, rig) as runtime:
+    with suppress(Wrap), Auto(recipe, rig) as runtime:
         while True:
             if learning:  # or the quick learners would not look like beginners for long
                 runtime.session.agent.forget()

@@ -4,7 +4,7 @@ They are never dropped. The collector takes some of the machine code's words for
 would often stay in the heap all the same, and the next need would load a second copy.
 """
 
-from learnling import unload
+from learnling import load, unload
 from learnling.native import ON_MICROPYTHON, TYPE_CHECKING
 from learnling.repl.controller import Controller
 from learnling.runtime.hardware import Hardware
@@ -12,7 +12,7 @@ from learnling.runtime.runner import Runner
 from learnling.runtime.twin import LEARNER, NOTHING, WHOLE
 from learnling.storage.checkpoint import Checkpoint
 from learnling.storage.files import Files
-from learnling.storage.store import Store
+from learnling.storage.store import LARGE_BYTES, Store
 from learnling.storage.tuning import Tuning
 
 if TYPE_CHECKING:
@@ -28,35 +28,52 @@ _TRANSIENT = (
 )
 
 
+def _controller(robot: "Any", session: "Any") -> Controller:
+    task, agent = session.task, session.agent
+    checkpoint = Checkpoint(agent, task.name, task.period_ms)
+    kind = load("storage.bulk", "Store") if checkpoint.size > LARGE_BYTES else Store
+    store = kind(checkpoint, Tuning(task, agent), robot.files)
+    return Controller(Runner(session, store), robot.console)
+
+
+def _announce(obstacle: str, rest: str) -> None:
+    print(f"{obstacle} is not as it was deployed, so {rest}. For full speed, deploy again")
+
+
 class Objects:
     def __init__(self, robot: "Any", whole: bool = True) -> None:
         """`whole` says that the deployed machine code has this task, on these pins."""
         from learnling.runtime.deployed import deployed
         from learnling.runtime.installation import layout_of, read, table
 
-        session, robot.board.wiring = deployed(*robot.arguments)
+        setup = read("setup.json")
+        layout = layout_of(setup)
+        session, robot.board.wiring = deployed(*robot.arguments, layout=layout)  # type: ignore[misc]
         task, agent = session.task, session.agent
         compiled = robot.compiled
         if not compiled:
             robot.names = agent.name, task.name
             robot.files = Files(agent.name + "-" + task.name)
         Hardware(task, robot.board)
-        checkpoint = Checkpoint(agent, task.name, task.period_ms)
-        store = Store(checkpoint, Tuning(task, agent), robot.files)
-        self.controller = Controller(Runner(session, store), robot.console)
         self.twin: Any = None
         self.obstacle = ""
-        setup = read("setup.json")
-        layout = layout_of(setup) if agent.name == setup.get("agent") else {}
-        if not layout:
+        shell = hasattr(agent, "facts")
+        # A heavy agent in Python is of another shape than its code, and needs that code's heap.
+        if agent.name != setup.get("agent") or not layout or ("shell" in layout and not shell):
+            self.controller = _controller(robot, session)
+            if layout and agent.name == setup.get("agent"):
+                _announce("the agent's shape", "the agent is viper")
             return
         from learnling.runtime.linking import connect
         from learnling.runtime.startup import compactly, proved_code
-        from learnling.runtime.twin import Twin
 
         self.compactly = compactly
         code = compiled or proved_code(setup, layout)
-        twin = Twin(code, layout, table, session, self.controller)
+        if shell:
+            agent.attach(code, layout)  # type: ignore[attr-defined]
+        self.controller = _controller(robot, session)
+        kind = load("repl.shell", "ShellTwin") if shell else load("runtime.twin", "Twin")
+        twin = kind(code, layout, table, session, self.controller)
         if compiled:
             twin.follow()
         elif whole:
@@ -78,7 +95,7 @@ class Objects:
             rest = "only the agent is machine code"
             if not self.twin.level:
                 obstacle, rest = "the agent's shape", "the agent is viper"
-            print(f"{obstacle} is not as it was deployed, so {rest}. For full speed, deploy again")
+            _announce(obstacle, rest)
 
     def finish(self) -> None:
         """After each call."""

@@ -28,6 +28,22 @@ _LEAST_TRAVEL = const(150)
 _MOST_STARTS = const(4)  # a sensor may be out of range at one end, and then at the other
 _HAND_BEATS = const(100)  # of 50 ms, for a person to press or push
 _TIMED_STEPS = const(20)
+_PIECE_WORDS = const(256)
+
+
+def _put_back(words: "Any", pieces: "list[Any]") -> None:
+    """A mixture would be saved, so Ctrl-C waits until all are back."""
+    interruption = None
+    while pieces:
+        try:
+            while pieces:  # it comes at a jump, which must lie within the `try`
+                at = _PIECE_WORDS * (len(pieces) - 1)
+                words[at : at + _PIECE_WORDS] = pieces[-1]
+                pieces.pop()
+        except KeyboardInterrupt as error:
+            interruption = error
+    if interruption:
+        raise interruption
 
 
 class SelfTest:
@@ -307,7 +323,17 @@ class SelfTest:
         agent = self.agent
         clock = self.hardware.clock
         weights: Any = agent.weights
-        before = table("H", weights)
+        words = memoryview(weights)
+        before = []  # in pieces, since the heap may have no gap for the whole
+        try:
+            for at in range(0, len(words), _PIECE_WORDS):
+                before.append(table("H", bytes(words[at : at + _PIECE_WORDS])))
+        except MemoryError:
+            before.clear()
+            print(
+                "Not confirmed: the loop time, as the heap has no room for a copy of the weights."
+            )
+            return
         worst = 0
         try:
             with self.hardware:
@@ -320,7 +346,7 @@ class SelfTest:
                     agent.step(0, self.task.observation)
                     worst = max(worst, clock.ticks_diff(clock.ticks_us(), began))
         finally:
-            weights[:] = before
+            _put_back(words, before)
             agent.restore()
         print(f"loop time: at most {worst / 1000:.1f} ms of each {self.task.period_ms} ms")
         if worst > 1000 * self.task.period_ms:

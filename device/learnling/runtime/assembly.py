@@ -1,5 +1,6 @@
 """Put a task and an agent together from their names and settings."""
 
+from learnling.agent import Agent
 from learnling.agents import agent_class, best_for
 from learnling.choices import unknown
 from learnling.errors import Refusal
@@ -8,14 +9,18 @@ from learnling.task import Task
 
 
 def assemble(
-    task_type: "type[Task]", agent: str, seed: int, settings: "dict[str, float]"
+    task_type: "type[Task]",
+    agent: str,
+    seed: int,
+    settings: "dict[str, float]",
+    agent_type: "type[Agent] | None" = None,
 ) -> Session:
     """Each setting goes to the task if it has one of that name, else to the agent."""
     if agent == "auto":
         agent = best_for(
             task_type.observations, task_type.actions, task_type.balancing, task_type.continuing
         )
-    agent_type = agent_class(agent)
+    agent_type = agent_type or agent_class(agent)
     of_task = [parameter.name for parameter in task_type.PARAMETERS]
     known = of_task + [parameter.name for parameter in agent_type.PARAMETERS]
     for name in of_task:

@@ -10,6 +10,8 @@ from learnling.runtime.installation import FOLDER, FROZEN, import_from, note_pro
 from learnling.tasks import task_class
 
 if TYPE_CHECKING:
+    from typing import Any
+
     from learnling.parts import Wiring
     from learnling.runtime.session import Session
     from learnling.task import Task
@@ -22,8 +24,9 @@ def deployed(
     wiring: "Wiring | None",
     settings: "dict[str, float]",
     prove: bool = ON_MICROPYTHON,
+    layout: "dict[str, Any] | None" = None,
 ) -> "tuple[Session, Wiring]":
-    """Whatever is given overrides what was deployed."""
+    """Whatever is given overrides what was deployed. `layout` is that of its machine code."""
     setup = read("setup.json")
     build = setup.get("build")
     task = task or setup.get("task", "arm")
@@ -46,12 +49,15 @@ def deployed(
         timed = agent == setup.get("agent")
         if timed:
             chosen.update(setup.get("agent_settings", {}))
-        if not timed or (settings and setup.get("native")):
+        shell = None
+        if timed and layout and "shell" in layout:
+            shell = load("repl.shell", "shell_for")(agent, layout, task_type, settings)
+        if not timed or (settings and setup.get("native") and not shell):
             load("runtime.choosing", "spare_effort")(agent, chosen, settings, timed)
         chosen.update(settings)
-        if prove:
+        if prove and not shell:
             _require_proof(agent, build)
-        session = assemble(task_type, agent, seed, chosen)
+        session = assemble(task_type, agent, seed, chosen, shell)
     except ImportError as error:
         raise Refusal(f"{error}: learnling deploy copies only one task and one agent")  # noqa: B904
     pins = setup["wiring"]

@@ -45,6 +45,10 @@ def give(compiled: Compiled, place: int, value: object) -> None:
 def connect(compiled: Compiled, layout: "dict[str, Any]", board: "Board", **owners: object) -> None:
     """Give a whole robot its drivers."""
     owners.update(board=board, clock=board.clock)
+    if "block" in layout:
+        first, stop = layout["block"]
+        block = memoryview(compiled.state)[first:stop]
+        owners["block"] = load("storage.blocks", "Blocks")(owners.get("files"), block)
     channels = [board.channel(*channel) for channel in layout["channels"]]
     for place, (owner, method) in enumerate(layout["drivers"], FIRST_DRIVER):
         driver = channels[owner] if isinstance(owner, int) else owners.get(owner)

@@ -2,30 +2,30 @@
 
 import os
 
-from learnling.buffers import table
 from learnling.errors import Refusal
-from learnling.native import TYPE_CHECKING
+from learnling.native import TYPE_CHECKING, const
 from learnling.runtime.saver import LOADING, Saver
 from learnling.storage.checkpoint import HEADER_BYTES, Checkpoint
-from learnling.storage.copies import read_copy, replace_file
+from learnling.storage.copies import replace_file, require_copy
 from learnling.storage.files import path_of
-from learnling.storage.inspection import require_match
 from learnling.storage.store import NO_SLOT, Store
 
 if TYPE_CHECKING:
     from typing import Any
 
+_PIECE_WORDS = const(256)
+
 
 def load_copy(saver: Saver, path: str) -> None:
     store = saver.store
-    data = read_copy(path, 0)
-    require_match(data, store.checkpoint.header, path)
+    require_copy(path, 0, store.checkpoint.header)
     if store.current != NO_SLOT or saver.unsaved_ms or store.trouble:
         _keep(store, path)
-    # One assignment, so that Ctrl-C cannot leave a mixture.
     weights: Any = saver.session.agent.weights
-    saver.note_change()
-    weights[:] = table("H", data[HEADER_BYTES : store.checkpoint.crc_at])
+    with open(path, "rb") as file:
+        file.seek(HEADER_BYTES)
+        saver.note_change()
+        file.readinto(weights)  # in one call, so that Ctrl-C cannot leave a mixture
     saver.session.agent.restore()
 
 
@@ -41,15 +41,23 @@ def _keep(store: Store, incoming: str) -> None:
         try:
             os.stat(path)
         except OSError:
-            replace_file(path, checkpoint.pieces())
+            replace_file(path, checkpoint.sections())
             break
     if path != incoming:
         print("the weights from before are in", path)
 
 
 def _holds(path: str, checkpoint: Checkpoint) -> bool:
+    header, weights, crc = checkpoint.sections()
+    words = memoryview(weights)
     with open(path, "rb") as file:
-        return all(file.read(len(piece)) == piece for piece in checkpoint.pieces())
+        if file.read(HEADER_BYTES) != header:
+            return False
+        for at in range(0, len(words), _PIECE_WORDS):
+            piece = bytes(words[at : at + _PIECE_WORDS])
+            if file.read(len(piece)) != piece:
+                return False
+        return file.read(len(crc)) == crc
 
 
 def take_initial(saver: Saver, path: str) -> None:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 ROOT = const(-1)
 SCALAR = const(-1)
 SPAN = "II"
-_MISSING = object()
+MISSING = object()
 
 
 def roots_of(session: "Any", controller: object) -> "list[tuple[str, Any]]":
@@ -66,12 +66,12 @@ class Mirror:
                 break
             parent, name = row[:2]
             owner: Any = self.roots if parent == ROOT else found[parent]
-            if owner is _MISSING or parent == ROOT:
-                value = self.roots.get(name, _MISSING) if parent == ROOT else owner
+            if owner is MISSING or parent == ROOT:
+                value = self.roots.get(name, MISSING) if parent == ROOT else owner
             else:
-                value = owner[name] if isinstance(name, int) else getattr(owner, name, _MISSING)
+                value = owner[name] if isinstance(name, int) else getattr(owner, name, MISSING)
             found.append(value)
-            if owner is not _MISSING and (parent != ROOT or value is not _MISSING):
+            if owner is not MISSING and (parent != ROOT or value is not MISSING):
                 yield row, owner, value
 
     def push(self, count: int) -> str:
@@ -88,8 +88,8 @@ class Mirror:
     def push_variable(self, row: "Row", value: "Any") -> bool:
         code, offset, length, flag = row[2:6]
         if flag is not None:
-            struct.pack_into("B", self.state, flag, value is not _MISSING)
-        if value is _MISSING:
+            struct.pack_into("B", self.state, flag, value is not MISSING)
+        if value is MISSING:
             return flag is not None
         if code == SPAN:
             for at, table in row[6:]:

@@ -7,7 +7,7 @@ import time
 from array import array
 
 from learnling.errors import Fault, Refusal
-from learnling.native import TYPE_CHECKING
+from learnling.native import TYPE_CHECKING, const
 from learnling.runtime.firmware import UPGRADE, require_sound
 from learnling.runtime.installation import FOLDER, MACHINE_CODE
 from learnling.runtime.linking import stand_down, stand_in
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from learnling.runtime.compiled import Compiled
+
+_PIECE_WORDS = const(256)
 
 
 def prove_viper(agent: str) -> None:
@@ -48,7 +50,11 @@ def prove_compiled(agent: str, compiled: "Compiled", layout: "dict[str, Any]") -
                 found = calls[name](*given)
                 if action != (list(found) if isinstance(action, list) else found):
                     return f"{name} gave {found}"
-            return "the same" if file.read() == bytes(calls["weights"]) else "other weights"
+            weights = calls["weights"]
+            for at in range(0, len(weights), _PIECE_WORDS):  # the heap may not hold two more copies
+                if file.read(2 * _PIECE_WORDS) != bytes(weights[at : at + _PIECE_WORDS]):
+                    return "other weights"
+            return "the same"
 
     _announce(agent + "'s machine code")
     _require(agent, run, "the same")

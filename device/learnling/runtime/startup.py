@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from learnling.runtime.compiled import Compiled
 
 _GARBAGE_BYTES = const(16384)
+_NO_ROOM = "the heap has no room for that: reset with Ctrl-D, or deploy with a lower budget"
 
 
 def wake(robot: "Any") -> None:
@@ -46,7 +47,10 @@ def wake(robot: "Any") -> None:
     whole = "channels" in layout and task in (None, setup["task"]) and not wiring
     as_deployed = agent in (None, setup.get("agent")) and not (seed or settings)
     if whole and as_deployed and layout["repeatable"]:
-        compiled = proved_code(setup, layout)
+        try:
+            compiled = proved_code(setup, layout)
+        except MemoryError:
+            raise Refusal(_NO_ROOM)  # noqa: B904
         robot.files = Files(setup["agent"] + "-" + setup["task"])
         connect(compiled, layout, robot.board, files=robot.files, console=robot.console)
         robot.compiled = robot.board.scheduler = compiled
@@ -60,7 +64,10 @@ def wake(robot: "Any") -> None:
 
 
 def objects_of(robot: "Any", whole: bool = True) -> "Any":
-    return compactly(lambda: load("repl.objects", "Objects")(robot, whole))
+    try:
+        return compactly(lambda: load("repl.objects", "Objects")(robot, whole))
+    except MemoryError:
+        raise Refusal(_NO_ROOM)  # noqa: B904
 
 
 def compactly(work: "Callable[..., Any]", *arguments: object) -> "Any":

@@ -7,7 +7,7 @@ from learnling.native import TYPE_CHECKING, const
 from learnling.storage.crc import CRC_BYTES, Crc, checksum
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from typing import Any
 
 MAGIC = b"LLC"
 VERSION = const(1)
@@ -94,13 +94,15 @@ class Checkpoint:
         if self.position == self.size:
             self.agent.restore()
 
-    def pieces(self) -> "Iterator[bytes]":
-        self.rewind()
-        while self.position < self.size:
-            yield bytes(self.emit() for _ in range(min(self.size - self.position, 64)))
+    def sections(self) -> "tuple[Any, Any, bytes]":
+        """The header, the weights themselves and the sum. Every target is little-endian."""
+        from binascii import crc32
+
+        weights: Any = self.agent.weights
+        return self.header, weights, struct.pack("<I", crc32(weights, crc32(self.header)))
 
     def dump(self) -> bytes:
-        return b"".join(self.pieces())
+        return b"".join(bytes(section) for section in self.sections())
 
     def load(self, data: bytes, source: str) -> None:
         """Replace the weights, or refuse and leave them as they are."""

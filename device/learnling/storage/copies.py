@@ -6,7 +6,8 @@ from learnling.errors import Refusal
 from learnling.native import TYPE_CHECKING, const
 from learnling.storage.checkpoint import HEADER_BYTES, MAGIC, Checkpoint
 from learnling.storage.files import FOLDER, make_folder
-from learnling.storage.inspection import require_match, stated_size
+from learnling.storage.inspection import require_header, require_readable
+from learnling.storage.scanning import is_intact
 from learnling.storage.store import CHECKPOINT_AT
 
 if TYPE_CHECKING:
@@ -33,20 +34,17 @@ def replace_file(path: str, data: "bytes | Iterable[bytes]") -> None:
         raise Refusal(f"cannot write {path} ({error}): check its folder, or make room")  # noqa: B904
 
 
-def read_copy(path: str, start: int) -> bytes:
+def require_copy(path: str, start: int, header: bytes) -> None:
     """A plain file must end with its checkpoint. In a slot, more may follow."""
     try:
         with open(path, "rb") as file:
             file.seek(start)
-            data = file.read(HEADER_BYTES)
-            if len(data) < HEADER_BYTES or not data.startswith(MAGIC):
-                return data
-            size = min(stated_size(data) + (start == 0), os.stat(path)[6])
-            return data + file.read(size - HEADER_BYTES)
+            theirs = file.read(HEADER_BYTES)
+            intact = is_intact(theirs, file) and not (start == 0 and file.read(1))
     except OSError as error:
         raise Refusal(f"cannot read {path} ({error}): check its name")  # noqa: B904
-    except MemoryError:
-        raise Refusal(f"{path} is foreign: it is too large for this board")  # noqa: B904
+    require_readable(theirs, intact, path)
+    require_header(theirs, header, path)
 
 
 def write_copy(checkpoint: Checkpoint, path: str) -> None:
@@ -56,13 +54,13 @@ def write_copy(checkpoint: Checkpoint, path: str) -> None:
                 raise Refusal(f"{path} exists and is not a checkpoint: choose another name")
     except OSError:
         pass  # it is new
-    replace_file(path, checkpoint.pieces())  # the heap may have no room for the whole
+    replace_file(path, checkpoint.sections())
 
 
 def name_refused(refused: "list[str]", header: bytes) -> None:
     for path in refused[-_MOST_NAMED:]:
         try:
-            require_match(read_copy(path, CHECKPOINT_AT), header, path)
+            require_copy(path, CHECKPOINT_AT, header)
         except Refusal as refusal:
             print(f"{refusal}. It is left in place.")
     if refused[:-_MOST_NAMED]:

@@ -26,23 +26,32 @@ def describe(header: bytes) -> str:
 
 
 def require_whole(data: bytes, source: str) -> None:
+    intact = (
+        len(data) >= HEADER_BYTES
+        and len(data) == stated_size(data)
+        and crc_of(memoryview(data)[:-CRC_BYTES]) == data[-CRC_BYTES:]
+    )
+    require_readable(data, intact, source)
+
+
+def require_readable(data: bytes, intact: bool, source: str) -> None:
+    """The data may end after the header. `intact` says that the length and the sum are right."""
     if not data.startswith(MAGIC):
         raise Refusal(f"{source} is not a learnling checkpoint")
     version = data[len(MAGIC)] if len(data) > len(MAGIC) else 0
     if version > VERSION:
         raise Refusal(f"{source} is from a newer learnling: upgrade to open it")
-    if (
-        version != VERSION
-        or len(data) < HEADER_BYTES
-        or len(data) != stated_size(data)
-        or crc_of(memoryview(data)[:-CRC_BYTES]) != data[-CRC_BYTES:]
-    ):
+    if version != VERSION or not intact:
         raise Refusal(f"{source} is damaged: its length or checksum is wrong")
 
 
 def require_match(data: bytes, header: bytes, source: str) -> None:
     """Refuse all but a whole checkpoint that starts with this header."""
     require_whole(data, source)
+    require_header(data, header, source)
+
+
+def require_header(data: bytes, header: bytes, source: str) -> None:
     if not data.startswith(header):
         theirs, ours = describe(data), describe(header)
         detail = "another layout of " + ours if theirs == ours else f"{theirs}, not {ours}"

@@ -31,9 +31,10 @@ if TYPE_CHECKING:
 CHECKPOINT_AT = const(2)
 _SEAL_AT = const(0)
 _SEQUENCE_AT = const(1)
-_OPEN = const(255)
+OPEN = const(255)
 _SEALED = const(0xA5)
 NO_SLOT = const(-1)
+LARGE_BYTES = const(8192)  # a checkpoint beyond this is too slow to move a byte at a time
 
 # `trouble` is one of these, or a checkpoint's finding where refused slots leave no room to save.
 UNWRITABLE = const(5)
@@ -94,7 +95,7 @@ class Store:
         medium = self.medium
         checkpoint = self.checkpoint
         seal = medium.read(slot, _SEAL_AT)
-        if seal == _OPEN:
+        if seal == OPEN:
             return _BLANK
         checkpoint.rewind()
         for offset in range(CHECKPOINT_AT, medium.slot_bytes):
@@ -118,7 +119,7 @@ class Store:
         if self.spare == NO_SLOT and self.medium.eeprom:
             for slot in range(self.medium.slots - 1, -1, -1):
                 if slot != self.current:
-                    self.medium.write(slot, _SEAL_AT, _OPEN)
+                    self.medium.write(slot, _SEAL_AT, OPEN)
                     self.reserve = self.spare
                     self.spare = slot
             self.refused = False
@@ -171,7 +172,7 @@ class Store:
         """Write the slot's next byte, and say whether there is more to do."""
         offset = self.offset
         if offset == _SEAL_AT:
-            self.put(_OPEN)
+            self.put(OPEN)
         elif offset == _SEQUENCE_AT:
             self.put((self.sequence + 1) & 255)
         elif offset < self.tuning_at:

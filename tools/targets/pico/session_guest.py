@@ -14,7 +14,7 @@ from learnling.runtime.installation import INITIAL, layout_of, read, table
 from learnling.runtime.linking import MARK, connect, give
 from learnling.runtime.startup import fresh_code
 from learnling.runtime.twin import WHOLE, Twin
-from learnling.storage.checkpoint import Checkpoint
+from learnling.storage.checkpoint import HEADER_BYTES, Checkpoint
 
 if TYPE_CHECKING:
     from typing import Any
@@ -34,8 +34,11 @@ class Guest:
         task = self.session.task
         self.weights = Checkpoint(self.session.agent, task.name, task.period_ms)
         if load:
-            with open(INITIAL, "rb") as file:
-                self.weights.load(file.read(), INITIAL)
+            weights: Any = self.session.agent.weights
+            with open(INITIAL, "rb") as file:  # made for this very agent
+                file.seek(HEADER_BYTES)
+                file.readinto(weights)
+            self.session.agent.restore()
         clock: Any = time
         self.hardware = hardware = Hardware(task, Board(wiring, machine, clock))
         hardware.mark = _mark  # type: ignore[method-assign]
@@ -75,8 +78,8 @@ class Guest:
     def checkpoint(self) -> None:
         self.pause()
         with open("checkpoint", "wb") as file:
-            for piece in self.weights.pieces():  # the heap may have no room for the whole
-                file.write(piece)
+            for section in self.weights.sections():
+                file.write(section)
 
     def measurements(self) -> None:
         self.pause()
