@@ -110,6 +110,24 @@ def test_machine_code_saves_in_half_a_second_and_resumes():
         assert saved(pico, 0) == saved(pico, 1) == learned(4)
 
 
+def test_the_motors_are_off_during_a_save_and_the_run_goes_on():
+    with pico_with() as pico:
+        pico.execute(WAKE)
+        motors = pico.pins.circuit.rig.inputs
+        pico.typed += b"robot.learn(1, 8)" + END
+        while not any(motors.values()):
+            pico.turn()
+        pico.typed += b"save\n"
+        off_us = 0
+        while b"ok" not in pico.printed:
+            before = pico.microseconds
+            pico.turn()
+            off_us += 0 if any(motors.values()) else pico.microseconds - before
+        assert 100_000 < off_us < 500_000
+        assert b"episode 1 learn steps 8" in (out := pico.read_until(END + b">", 5))
+        assert b"ault" not in out
+
+
 def test_a_second_robot_that_cannot_fit_says_so_and_the_first_goes_on():
     with pico_with() as pico:
         pico.execute(f"{WAKE}; robot.learn(1, 4)")

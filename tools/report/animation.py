@@ -8,10 +8,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from ..native.accelerator import Accelerator
 from ..project.recipe import Recipe
 from ..rigs import build_rig
 from ..sim.rig import Episode, Rig
-from ..targets.native.auto import Auto
+from ..targets.host.runtime import CPython
 
 FRAME_MS = 50
 FRAMES = 120
@@ -62,10 +63,14 @@ class Camera:
 
 def film(recipe: Recipe, rig: Rig, learning: bool, caption: str) -> list[Image.Image]:
     camera = Camera(rig, caption)
-    with suppress(Wrap), Auto(recipe, rig) as runtime:
+    with suppress(Wrap), CPython(recipe, rig) as runtime:
+        agent = runtime.session.agent
+        accelerator = Accelerator.of_agent(agent, lambda: replace(recipe, load=None).build().agent)
+        if accelerator.heavy:  # any other takes less time than the drawing
+            accelerator.before_episode()
         while True:
             if learning:  # or the quick learners would not look like beginners for long
-                runtime.session.agent.forget()
+                agent.forget()
             rig.episodes.append(Episode(learning, rig.task.step_limit))
             runtime.episode(learning, rig.task.step_limit)
     return camera.frames
