@@ -3,6 +3,8 @@
 `learnling.storage.blocks` is the other end.
 """
 
+from typing import Any
+
 from learnling.buffers import longs, words
 from learnling.native import const
 
@@ -24,8 +26,8 @@ class BlocksStandIn(FilesStandIn):
         super().__init__(drivers)
         self.write_byte, self.end_writes = self.write, self.flush
         del self.read, self.write, self.flush  # for the methods to show
-        self.read_block = drivers.one("block", "read", 2, "uint8_t")
-        self.write_block = drivers.one("block", "write", 2)
+        self.read_block: Any = drivers.one("block", "read", 2, "uint8_t")
+        self.write_block: Any = drivers.one("block", "write", 2)
         self.block = words(_BLOCK_BYTES // 2)
         self.notes = longs(4)
 
