@@ -93,9 +93,11 @@ def rover(minutes: float, seed: int, settings: Settings, rule: Rule | None = Non
     return {"return": rig.results()["score"]} | last_learning(rig.episodes)
 
 
-def heater(minutes: float, seed: int, settings: Settings, rule: Rule | None = None) -> Figures:
+def heater(
+    minutes: float, seed: int, settings: Settings, rule: Rule | None = None, agent: str = "general"
+) -> Figures:
     """The first episode of the evaluation is left out of the RMS, as the bath may be cold."""
-    recipe = Recipe(str(CASES / "heater.py"), "general", settings, seed)
+    recipe = Recipe(str(CASES / "heater.py"), agent, settings, seed)
     rig, states = play(recipe, minutes, 4, rule)
     celsius = [state["celsius"] for state in states]
     squares = [(each - TARGET_CELSIUS) ** 2 for each in celsius[rig.task.step_limit :]]
@@ -131,6 +133,8 @@ def rows() -> Iterator[tuple[str, Callable[[int, Settings], Figures]]]:
         yield f"{robot.__name__}, its rule", partial(robot, 0, rule=rule)
         for minutes in times:
             yield f"{robot.__name__}, {minutes} minutes", partial(robot, minutes)
+    for minutes in (60, 240, 1440):
+        yield f"heater with mpc, {minutes} minutes", partial(heater, minutes, agent="mpc")
     for name, lengths in ENVIRONMENTS.items():
         for episodes in lengths:
             yield f"{name}, {episodes} episodes", partial(gym, name, episodes)

@@ -61,6 +61,25 @@ def test_more_learning_does_not_make_it_worse():
     )
 
 
+def test_auto_holds_a_water_bath_after_two_hours():
+    heater = Path(SWING).with_name("heater.py")
+    report = learnling_json("sim", heater, "--episodes", 4, "--set", "effort=1300")
+    (run,) = report["runs"]
+    assert run["agent"] == "mpc" and "slow plant" in report["choices"][0]["why"]
+    errors = [each["return"] / -3600 for each in run["episodes"] if each["phase"] == "eval"]
+    assert max(errors) < 0.9  # the mean, in degrees
+
+
+def test_commands_with_no_known_effect_are_left_off():
+    agent = Mpc(Box((-900,) * 2, (900,) * 2), Discrete(2), effort=400)
+    agent.start(table("h", [0, 5]))
+    for step in range(1, 60):
+        agent.step(-step, table("h", [5 * step, 5]))
+    agent.learning = False
+    assert agent.identification.rounds() > 4
+    assert not any(agent.step(-9, table("h", [100, 5])) for _ in range(10))
+
+
 def test_auto_solves_pendulum_in_five_episodes():
     (run,) = learnling_json("gym", "Pendulum-v1", "--episodes", 5, "--set", "effort=1300")["runs"]
     assert run["agent"] == "mpc" and run["score"] > -200
@@ -117,7 +136,7 @@ def test_it_copes_with_loose_bounds_a_set_point_delay_and_a_wild_reward(count, a
 def test_it_takes_at_most_32_kilobytes(inputs, outputs):
     spaces = Box((0,) * inputs, (9,) * inputs), Box((0,) * outputs, (9,) * outputs)
     assert 10_000 < Mpc(*spaces).size() <= 32768
-    assert Mpc(*spaces, budget=22_000).size() <= 22_000
+    assert Mpc(*spaces, budget=24_000).size() <= 24_000
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from learnling.task import Task
 from ..check.effort import least_effort
 from ..project.recipe import Recipe
 
+SLOW_MS = 1000  # a step. Such plants are smooth, and every step of theirs is dear.
 MOST_BYTES = 32768  # every board that runs machine code has room for such an agent
 
 
@@ -22,11 +23,13 @@ class Declared(NamedTuple):
     balancing: bool = False
     continuing: bool = False
     settings: Sequence[str] = ()  # the names of its own
+    period_ms: int = 0
 
     @classmethod
     def by(cls, task: type[Task]) -> "Declared":
         names = [parameter.name for parameter in task.PARAMETERS]
-        return cls(task.observations, task.actions, task.balancing, task.continuing, names)
+        kinds = task.balancing, task.continuing
+        return cls(task.observations, task.actions, *kinds, names, task.period_ms)
 
 
 class Pick(NamedTuple):
@@ -43,6 +46,10 @@ def suited(task: Declared) -> Pick:
         return Pick(usual, "the task steps its servos without end")
     if usual == "balancer":
         return Pick(usual, "the task balances with one command")
+    # A relay is one command with two levels. More choices need not have an order.
+    commands = task.actions.size if isinstance(task.actions, Box) else task.actions.count == 2
+    if task.continuing and task.period_ms >= SLOW_MS and 2 <= inputs <= 12 and 0 < commands <= 4:
+        return Pick("mpc", "the task drives a slow plant without end")
     if not isinstance(task.actions, Box):
         return Pick(usual, "the task's actions are Discrete")
     shape = f"the task has {_counted(inputs, 'input')} and a Box of "

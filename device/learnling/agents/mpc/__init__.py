@@ -179,6 +179,7 @@ class Mpc(Agent):
             for age in range(COMMANDS):
                 level = planner.level(-age, output)
                 self.situation[count + age * commands.count + output] = 4 * level
+            self.situation[self.model.means_at + output] = 4 * planner.mean(output)
         for axis in range(count):
             self.readings[axis] = observation[axis]
             self.situation[axis] = self.now[axis]
@@ -190,11 +191,12 @@ class Mpc(Agent):
         planner = self.planner
         seen = self.experience.seen()
         rounds = self.identification.rounds()
-        if self.learning and (seen < _RANDOM_STEPS or rounds < _FIRST_ROUNDS):
+        steers = self.model.steers  # if not, a plan would be any plan, and might stay full on
+        if self.learning and (seen < _RANDOM_STEPS or rounds < _FIRST_ROUNDS or not steers):
             if seen >= _FIRST_FIT:
                 self.identification.work(max(950 * effort - spent, 0))
             self.wander()
-        elif not rounds:
+        elif not steers:
             planner.clear()
         else:
             if self.learning:

@@ -25,12 +25,20 @@ _FEWEST_PROBES = const(4)
 _MOST_PROBES = const(32)
 
 
+def smoothed(mean: int, command: int) -> int:
+    """The running mean spans eight steps, for a plant that answers slowly."""
+    return mean + (command - mean + 4 >> 3)
+
+
 class Experience:
-    """A step is its situation (the inputs, then the commands, newest first), and what followed."""
+    """A step is its situation, and what followed.
+
+    A situation is the inputs, the commands from the newest back, and a running mean of older ones.
+    """
 
     def __init__(self, inputs: Inputs, outputs: int, memory: Memory) -> None:
         self.inputs = inputs
-        self.situation = inputs.count + COMMANDS * outputs
+        self.situation = inputs.count + (COMMANDS + 1) * outputs
         self.width = self.situation + inputs.count + 2
         self.tallies = memory.region(_TALLIES)
 

@@ -5,7 +5,7 @@ a basis is one of four shapes of an input or a command. Physics has few terms, s
 quick to run, and holds beyond the steps that it was fitted to.
 """
 
-from learnling.agents.mpc.experience import COMMANDS, Experience
+from learnling.agents.mpc.experience import COMMANDS, Experience, smoothed
 from learnling.agents.mpc.inputs import FULL, Inputs
 from learnling.agents.mpc.memory import Memory
 from learnling.buffers import shorts
@@ -35,6 +35,7 @@ TERMS = const(4)  # each is its coefficient and its factors, with those that are
 TERM = const(4)
 ROW = const(44)
 
+_LEAST_EFFECT = const(24)  # a smaller coefficient may be only rounding
 _LARGEST = const(2097151)  # of a prediction, which is Q19
 
 
@@ -42,7 +43,8 @@ class Model:
     def __init__(self, inputs: Inputs, outputs: int, memory: Memory) -> None:
         self.inputs = inputs
         self.outputs = outputs
-        self.variables = inputs.count + COMMANDS * outputs
+        self.means_at = inputs.count + COMMANDS * outputs
+        self.variables = self.means_at + outputs
         self.changes_at = 1 + SHAPES * self.variables
         self.distances_at = self.changes_at + inputs.count
         self.reward = inputs.count  # the targets after the inputs' changes
@@ -53,6 +55,7 @@ class Model:
         self.saved = memory.region(ROW * self.targets)
         self.rows = shorts(ROW * self.targets)  # the same, in a form that is quicker to read
         self.factors = 0  # in all the terms
+        self.steers = False  # some command has an effect
 
     def restore(self) -> None:
         """No count or index may lead out of its array, whatever was loaded."""
@@ -76,9 +79,13 @@ class Model:
     def count_factors(self) -> None:
         rows = ptr16(self.rows)
         factors = 0
+        self.steers = False
         for target in range(self.targets):
             for term in range(target * ROW + TERMS, self.stop(target), TERM):
                 factors += 3 if rows[term + 3] else 2 if rows[term + 2] else 1
+                for at in range(term + 1, term + TERM):
+                    commanded = SHAPES * self.inputs.count < rows[at] < self.changes_at
+                    self.steers = self.steers or (commanded and abs(rows[term]) >= _LEAST_EFFECT)
         self.factors = factors
 
     def get(self, target: int, slot: int) -> int:
@@ -156,8 +163,10 @@ class Model:
     def age_commands(self) -> None:
         """Make room for a new command."""
         bases = ptr16(self.bases)
+        for mean in range(self.means_at, self.variables):
+            self.set(mean, smoothed(self.plain(mean), self.plain(mean - self.outputs)))
         shift = SHAPES * self.outputs
-        for at in range(self.changes_at - 1, SHAPES * self.inputs.count + shift, -1):
+        for at in range(SHAPES * self.means_at, SHAPES * self.inputs.count + shift, -1):
             bases[at] = bases[at - shift]
 
     def predict(self, target: int) -> int:

@@ -3,7 +3,7 @@
 Each step starts from the last one's plan, so the search goes on for as long as the robot runs.
 """
 
-from learnling.agents.mpc.experience import COMMANDS
+from learnling.agents.mpc.experience import COMMANDS, smoothed
 from learnling.agents.mpc.feedback import Feedback
 from learnling.agents.mpc.model import UNIT
 from learnling.agents.mpc.rollout import STATE_BITS, Rollout, discounted
@@ -26,7 +26,7 @@ _WORST = const(-1073741823)
 # A mark is the state, and then these.
 _TOTAL = const(0)
 _WEIGHT = const(1)
-_MARK_WORDS = const(2)
+_MEANS = const(2)  # of the older commands
 
 
 class Planner:
@@ -39,8 +39,9 @@ class Planner:
         self.commands = rollout.commands
         self.random = random
         self.outputs = self.commands.count
-        self.mark_width = rollout.inputs.count + _MARK_WORDS
+        self.mark_width = rollout.inputs.count + _MEANS + self.outputs
         self.plan = shorts((COMMANDS + _LONGEST + 1) * self.outputs)
+        self.means = shorts(self.outputs)  # of the commands before those
         self.trial = shorts(len(self.plan))
         self.marks = longs(((_LONGEST >> _MARK_BITS) + 1) * self.mark_width)
         self.trial_marks = longs(len(self.marks))
@@ -58,6 +59,8 @@ class Planner:
     def clear(self) -> None:
         for at in range(len(self.plan)):
             self.plan[at] = self.commands.rest[at % self.outputs]
+        for output in range(self.outputs):
+            self.means[output] = self.commands.rest[output]
         self.handover = 0
 
     def row(self, step: int) -> int:
@@ -66,12 +69,18 @@ class Planner:
     def level(self, step: int, output: int) -> int:
         return self.plan[self.row(step) + output]
 
+    def mean(self, output: int) -> int:
+        """Of the older commands, once the first step is under way."""
+        return smoothed(self.means[output], self.level(-COMMANDS, output))
+
     def carry_out(self, output: int, level: int) -> None:
         self.plan[self.row(0) + output] = level
 
     def shift(self) -> None:
         """A step has passed."""
         plan = ptr16(self.plan)
+        for output in range(self.outputs):
+            self.means[output] = self.mean(output)
         for at in range(self.row(self.horizon - 1)):
             plan[at] = plan[at + self.outputs]
         if 0 < self.handover < self.horizon:
@@ -84,6 +93,8 @@ class Planner:
             self.marks[axis] = inputs[axis] << STATE_BITS
         self.marks[count + _TOTAL] = 0
         self.marks[count + _WEIGHT] = 2048
+        for output in range(self.outputs):
+            self.marks[count + _MEANS + output] = self.means[output]
         self.left = allowance
         self.best = _WORST
         self.rollout.shake = 0
@@ -200,6 +211,8 @@ class Planner:
             for output in range(self.outputs):
                 level = self.commands.possible(output, self.level(step - 1 - age, output))
                 self.model.set(count + age * self.outputs + output, level)
+        for output in range(self.outputs):
+            self.model.set(self.model.means_at + output, self.marks[mark + count + _MEANS + output])
         rollout.ended = False
 
     def attempt(self, first: int, handover: int) -> None:
@@ -222,6 +235,10 @@ class Planner:
                     marks[at + axis] = state[axis]
                 marks[at + count + _TOTAL] = total
                 marks[at + count + _WEIGHT] = weight
+                for output in range(self.outputs):
+                    marks[at + count + _MEANS + output] = self.model.plain(
+                        self.model.means_at + output
+                    )
             if step >= handover:
                 self.feedback.act(self.feedback.gains, self.trial, self.row(step))
                 self.left -= self.feedback.cost

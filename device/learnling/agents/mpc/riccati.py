@@ -68,10 +68,12 @@ class Riccati:
         self.sweeps = self.piece = 0
 
     def differentiate(self, variable: int, bits: int) -> None:
-        """Over 2 ** bits each way. The oldest commands are counted with the next oldest."""
+        """Over 2 ** bits each way. Older commands are counted with the oldest that is fed back."""
         model = self.model
         centre = self.feedback.goal[variable]
-        column = variable if variable < self.width else variable - self.outputs
+        column = variable
+        while column >= self.width:
+            column -= self.outputs
         for sign in (-1, 1):
             model.set_scaled(variable, centre + sign * (1 << bits))
             for axis in range(self.count):

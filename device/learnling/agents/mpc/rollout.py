@@ -90,7 +90,7 @@ class Rollout:
         for axis in range(self.inputs.count):
             self.map_axis(axis, hurts)
         self.step_cost = (
-            380 + 200 * self.inputs.count + 190 * self.commands.count + 18 * model.factors
+            380 + 200 * self.inputs.count + 260 * self.commands.count + 18 * model.factors
         )
 
     def is_flat(self) -> bool:
