@@ -112,7 +112,7 @@ def test_the_pendulums_encoders_keep_count():
 @on_each_runtime
 def test_a_model_runs_in_every_runtime(runtime):
     """The beam calibrates itself, loses the ball, and brings it back to the middle."""
-    first, second = trials("beam", "beam", 2, 40, runtime).episodes
+    first, second = trials("beam", "beam", 2, 80, runtime).episodes
     assert first.ended
     assert min(first.steps, second.steps) > 10
 

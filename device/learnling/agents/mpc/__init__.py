@@ -64,7 +64,7 @@ class Mpc(Agent):
         self.model = model = Model(inputs, commands.count, memory)
         self.experience = experience = Experience(inputs, commands.count, memory)
         walls = Walls(model, experience, memory)
-        self.identification = Identification(model, experience, walls, self.random, memory)
+        self.identification = Identification(walls, commands, self.random, memory)
         self.rollout = Rollout(self.identification, commands)
         self.feedback = Feedback(self.rollout, memory)
         self.policy_search = PolicySearch(self.feedback, self.rollout, self.random)

@@ -4,6 +4,7 @@ While a target is fitted, each block of steps screens every basis as a factor fo
 The products that best match what the model misses are candidates the next time.
 """
 
+from learnling.agents.mpc.commands import Commands
 from learnling.agents.mpc.model import COUNT, FACTORS, ODD, PLAIN, SHAPES, SIZE, Model
 from learnling.agents.mpc.selection import COLUMNS, RIDGE
 from learnling.buffers import fill, longs, octets
@@ -16,8 +17,9 @@ _LEADS = const(4)  # that screening leaves for each target
 
 
 class Candidates:
-    def __init__(self, model: Model, random: Random) -> None:
+    def __init__(self, model: Model, commands: Commands, random: Random) -> None:
         self.model = model
+        self.commands = commands
         self.random = random
         self.factors = octets(FACTORS * COLUMNS)  # of each, the highest first. The first has none.
         self.count = 1
@@ -137,11 +139,15 @@ class Candidates:
         """Motion depends on an angle only through its sine and cosine.
 
         A reward has its kinks at set points. One that is fixed at 0 would hold the robot there.
+        A command with two levels has one shape: its square would pass for an effect.
         """
         variable = (basis - 1) // SHAPES
         shape = (basis - 1) % SHAPES
-        if not 0 <= variable < self.model.inputs.count:
+        if not 0 <= variable < self.model.means_at:
             return False
+        if variable >= self.model.inputs.count:
+            output = (variable - self.model.inputs.count) % self.model.outputs
+            return shape != PLAIN and self.commands.is_switch(output)
         if self.model.is_angle(variable):
             return shape == SIZE or (shape == PLAIN and not self.paying)
         return self.paying and (shape == SIZE or shape == ODD)  # noqa: SIM109

@@ -24,6 +24,9 @@ class Commands:
         # The level of the action that is nearest to 0, which is taken to do least.
         self.rest = table("h", [self.level_of(output, 0) for output in range(self.count)])
 
+    def is_switch(self, output: int) -> bool:
+        return self.high[output] - self.low[output] == 1
+
     def level_of(self, output: int, value: int) -> int:
         return rescale(value, self.low[output], self.high[output], -UNIT, UNIT)
 

@@ -1,7 +1,8 @@
 """Fits the model to the kept steps, one target after another, in pieces small enough for a step."""
 
 from learnling.agents.mpc.candidates import Candidates
-from learnling.agents.mpc.experience import AT_WALL, ENDING, ORDINARY, Experience
+from learnling.agents.mpc.commands import Commands
+from learnling.agents.mpc.experience import AT_WALL, ENDING, ORDINARY
 from learnling.agents.mpc.inputs import FULL
 from learnling.agents.mpc.memory import Memory
 from learnling.agents.mpc.model import (
@@ -13,7 +14,6 @@ from learnling.agents.mpc.model import (
     NOISE,
     ROW,
     UNIT,
-    Model,
 )
 from learnling.agents.mpc.selection import Selection
 from learnling.agents.mpc.set_points import SetPoints
@@ -45,14 +45,13 @@ _FEWEST_ENDINGS = const(3)
 
 
 class Identification:
-    def __init__(
-        self, model: Model, experience: Experience, walls: Walls, random: Random, memory: Memory
-    ) -> None:
+    def __init__(self, walls: Walls, commands: Commands, random: Random, memory: Memory) -> None:
+        model, experience = walls.model, walls.experience
         self.model = model
         self.experience = experience
         self.walls = walls
         self.random = random
-        self.candidates = Candidates(model, random)
+        self.candidates = Candidates(model, commands, random)
         self.set_points = SetPoints(model, experience, random)
         self.selection = Selection()
         self.findings = memory.region(_FINDINGS)
