@@ -16,6 +16,7 @@ from learnling.fixed import clamp
 from learnling_tools.commands.options import seed_range
 from learnling_tools.gym.training import train
 from learnling_tools.project.recipe import Recipe
+from learnling_tools.report.summary import medians_line
 from learnling_tools.rigs import build_rig
 from learnling_tools.sim.rig import Episode
 from learnling_tools.targets import runtime_type
@@ -150,13 +151,9 @@ def main() -> None:
     print("Median (least to most) over the seeds, with learning off")
     for title, run in rows():
         if title.startswith(tuple(arguments.rows)):
-            runs = [run(seed, settings) for seed in arguments.seeds]
-            columns = {name: [figures[name] for figures in runs] for name in runs[0]}
-            cells = (
-                f"{name} {statistics.median(column):.5g} ({min(column):.4g} to {max(column):.4g})"
-                for name, column in columns.items()
+            print(
+                medians_line(title, [run(seed, settings) for seed in arguments.seeds]), flush=True
             )
-            print(f"{title}: {'; '.join(cells)}", flush=True)
 
 
 if __name__ == "__main__":

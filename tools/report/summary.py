@@ -46,3 +46,13 @@ def print_summary(title: str, runs: list[Run]) -> None:
         cells = [measure(values) for measure in measures.values()] if len(runs) > 1 else values  # type: ignore[operator]
         rows.append(["  " + name.replace("_", " "), *map(figure, cells)])
     print_table(rows)
+
+
+def medians_line(title: str, runs: list[dict[str, float]]) -> str:
+    """Each figure's median over the runs, with its least and its most."""
+    columns = {name: [figures[name] for figures in runs] for name in runs[0]}
+    cells = (
+        f"{name} {statistics.median(column):.5g} ({min(column):.5g} to {max(column):.5g})"
+        for name, column in columns.items()
+    )
+    return f"{title}: {'; '.join(cells)}"
