@@ -9,14 +9,14 @@ from learnling_tools.deploy.machine_code import files_of
 from learnling_tools.deploy.modules import compile_module, imports, package_files
 from learnling_tools.native.robots import agent_blueprint
 from learnling_tools.sim import player
-from learnling_tools.targets.host.tape import building_source
+from learnling_tools.targets.host.tape import building_source, source_for
 from learnling_tools.targets.pico.emulator import Pico
 
 GUEST_FILES = (Path(__file__).with_name("replay_guest.py"), Path(player.__file__))
 SPACES = """
 def make(make=make):
     agent = make()
-    agent.observations, agent.actions = plain.observations, plain.actions
+    agent.observations, agent.actions = spaces
     return agent
 """
 
@@ -31,7 +31,8 @@ def replay(recorded, seed, tape, native=False):
         made = {}
         exec(build, made)
         files = files_of(agent_blueprint(made["make"]()), "armv6m")
-        build += f"\nplain = make()\n{BOARD_CODE}\n{SPACES}"
+        spaces = ", ".join(map(source_for, (recorded.observations, recorded.actions)))
+        build = f"{build.splitlines()[0]}\nspaces = {spaces}\n{BOARD_CODE}\n{SPACES}"
     files |= package_files(imports(build)) | {"tape": bytes(tape)}
     files |= {f"{path.stem}.mpy": compile_module(path, "armv6m") for path in GUEST_FILES}
     rows = len(tape) // player.Player(recorded).width

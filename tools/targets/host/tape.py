@@ -69,7 +69,7 @@ def building_source(agent: Agent, seed: int) -> str:
     """Source that defines `make()`, which builds such an agent afresh in another interpreter."""
     kind = type(agent)
     settings = {each.name: agent.get(each.name) for each in kind.PARAMETERS}
-    spaces = f"{_source_for(agent.observations)}, {_source_for(agent.actions)}"
+    spaces = f"{source_for(agent.observations)}, {source_for(agent.actions)}"
     return (
         f"from learnling import Box, {type(agent.actions).__name__}\n"
         f"from {kind.__module__} import {kind.__name__}\n"
@@ -77,9 +77,9 @@ def building_source(agent: Agent, seed: int) -> str:
     )
 
 
-def _source_for(space: Box | Discrete) -> str:
+def source_for(space: Box | Discrete) -> str:
     if isinstance(space, ServoSteps):
-        return f"ServoSteps({_source_for(space.joints)}, {space.step}, {space.switch})"
+        return f"ServoSteps({source_for(space.joints)}, {space.step}, {space.switch})"
     if isinstance(space, Box):
         return f"Box({space.low}, {space.high})"
     return f"Discrete({space.count})"
