@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from learnling_tools.choice.fitting import Fitter
 from learnling_tools.deploy.bundle import bundle
 from learnling_tools.project.recipe import Recipe
 from learnling_tools.rigs import build_rig
@@ -237,7 +238,10 @@ def test_a_calibrate_without_end_is_a_fault(tested):
 )
 @pytest.mark.parametrize("native", [False, True], ids=["viper", "native"])
 def test_it_passes_on_a_pico_and_keeps_its_beat(task, words, native):
-    recipe = Recipe(str(task))
+    agent = "auto" if task == "beam" else "general"
+    recipe = (
+        Fitter(Recipe(str(task), agent)).choose(board_named("pico", "micropython"), native).recipe
+    )
     rig = build_rig(recipe, {})
     rig.held = False
     wiring = plan_wiring(board_named("pico", "micropython"), rig.task)
