@@ -15,8 +15,11 @@ from learnling.spaces import Box, Discrete
 from learnling_tools.check.overflow import board_integers
 from learnling_tools.native import library
 from learnling_tools.native.robots import agent_blueprint
-from learnling_tools.project.recipe import Recipe
+from learnling_tools.project.recipe import Recipe, checkpoint_of
+from learnling_tools.rigs import build_rig
 from learnling_tools.sim.player import Player
+from learnling_tools.sim.rig import Episode
+from learnling_tools.targets import simulate
 from learnling_tools.targets.host.tape import building_source, record
 from support.commands import on_micropython
 from support.pico_replay import replay
@@ -55,6 +58,16 @@ def test_a_pico_gives_the_same_bits_within_the_effort():
     assert (played.mismatches, played.allocated_bytes) == (0, 0)
     assert played.weights == bytes(recorder.agent.weights)
     assert 0.8 < 125 * played.worst_step_us / (1000 * RECIPE.settings["effort"]) < 1.15
+
+
+@pytest.mark.tier("pico")
+def test_it_runs_in_closed_loop_on_a_pico():
+    rig = build_rig(RECIPE, {})
+    rig.schedule = lambda: (Episode(True, 40) for _ in range(2))
+    run = simulate(RECIPE, rig, "pico")
+    assert (run.results["overruns"], run.results["allocated_bytes"]) == (0, 0)
+    assert run.results["max_step_us"] > 4000
+    assert run.checkpoint != checkpoint_of(RECIPE.build()).dump()
 
 
 @pytest.mark.tier("micropython")

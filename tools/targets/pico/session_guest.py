@@ -30,19 +30,25 @@ class Guest:
     def __init__(self, seed: int, load: bool) -> None:
         layout = layout_of(read("setup.json"))
         code = fresh_code(layout) if layout else None  # while the heap still has large blocks
-        self.session, wiring = deployed(None, None, seed, None, {}, False)  # with no proof
+        self.session, wiring = deployed(None, None, seed, None, {}, False, layout)  # with no proof
         task = self.session.task
-        self.weights = Checkpoint(self.session.agent, task.name, task.period_ms)
+        agent: Any = self.session.agent
+        kind = Twin
+        if hasattr(agent, "facts"):  # the heap has no room for a heavy agent's Python too
+            from learnling.repl.shell import ShellTwin
+
+            agent.attach(code, layout)
+            kind = ShellTwin
+        self.weights = Checkpoint(agent, task.name, task.period_ms)
         if load:
-            weights: Any = self.session.agent.weights
             with open(INITIAL, "rb") as file:  # made for this very agent
                 file.seek(HEADER_BYTES)
-                file.readinto(weights)
-            self.session.agent.restore()
+                file.readinto(agent.weights)
+            agent.restore()
         clock: Any = time
         self.hardware = hardware = Hardware(task, Board(wiring, machine, clock))
         hardware.mark = _mark  # type: ignore[method-assign]
-        self.twin = Twin(code, layout, table, self.session) if code else None
+        self.twin = kind(code, layout, table, self.session) if code else None
         if self.twin and self.twin.most == WHOLE:
             connect(self.twin.compiled, layout, hardware.board)
             give(self.twin.compiled, MARK, _MARKS)
