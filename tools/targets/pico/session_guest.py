@@ -33,7 +33,7 @@ class Guest:
         self.session, wiring = deployed(None, None, seed, None, {}, False, layout)  # with no proof
         task = self.session.task
         agent: Any = self.session.agent
-        kind = Twin
+        kind: Any = Twin
         if hasattr(agent, "facts"):  # the heap has no room for a heavy agent's Python too
             from learnling.repl.shell import ShellTwin
 
