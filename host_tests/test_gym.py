@@ -45,7 +45,15 @@ def test_units_of_observation_and_reward_do_not_matter(name, pay):
 
 
 def test_several_outputs_find_levels_inside_their_ranges():
-    assert one_run(ours("Mirror"))["score"] > -2.6  # the ends and middles alone reach -2.8 at best
+    run = one_run(ours("Mirror"), "--agent", "general")
+    assert run["score"] > -2.6  # the ends and middles alone reach -2.8 at best
+
+
+def test_a_planner_keeps_a_reward_that_depends_on_the_observation_before_the_step():
+    for run in learnling_json("gym", ours("Mirror"), "--seeds", "0-2")["runs"]:
+        returns = [episode["return"] for episode in phase(run, "learn")]
+        assert run["agent"] == "mpc"
+        assert min(run["score"], *np.reshape(returns[100:], (-1, 20)).mean(axis=1)) > -2
 
 
 def test_a_reward_that_the_probe_never_saw_is_found_and_kept():

@@ -94,7 +94,8 @@ class Candidates:
         basis = rows[term + 1 + changed]
         plain = (basis - 1) // SHAPES * SHAPES + 1
         if simpler:
-            basis = plain if self.is_bent(basis) and random.below(2) else 0
+            bent = basis < self.model.changes_at and self.is_bent(basis)
+            basis = plain if bent and random.below(2) else 0
         elif 0 < basis < self.model.changes_at and random.below(2):
             basis = plain + random.below(SHAPES)
         else:
@@ -154,6 +155,8 @@ class Candidates:
 
     def is_bent(self, basis: int) -> bool:
         """Whether it is less likely to be a law of physics than a variable itself is."""
+        if self.model.origins_at <= basis < self.model.distances_at:
+            return True  # where motion is smooth, the input as it is now serves as well
         shaped = 0 < basis < self.model.changes_at and (basis - 1) % SHAPES != 0
         return shaped and not self.model.is_angle((basis - 1) // SHAPES)
 

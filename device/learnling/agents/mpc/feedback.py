@@ -1,7 +1,7 @@
 """A linear policy about the best place to stay. It holds what a plan of fixed commands cannot."""
 
 from learnling.agents.mpc.memory import Memory
-from learnling.agents.mpc.model import UNIT
+from learnling.agents.mpc.model import UNIT, wrapped
 from learnling.agents.mpc.rollout import Rollout
 from learnling.buffers import fill, shorts
 from learnling.fixed import clamp
@@ -59,7 +59,7 @@ class Feedback:
         for axis in range(count):
             error = self.model.plain(axis) - (goal[axis] >> 2)
             if angles[axis]:
-                error = 2 * (((error + UNIT) & (2 * UNIT - 1)) - UNIT)
+                error = 2 * wrapped(error)
             features[1 + axis] = error
         for variable in range(count, self.width - 1):
             features[1 + variable] = self.model.plain(variable) >> 2

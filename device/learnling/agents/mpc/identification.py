@@ -15,7 +15,7 @@ from learnling.agents.mpc.model import (
     ROW,
     UNIT,
 )
-from learnling.agents.mpc.selection import Selection
+from learnling.agents.mpc.selection import RIDGE, Selection
 from learnling.agents.mpc.set_points import SetPoints
 from learnling.agents.mpc.walls import Walls
 from learnling.fixed import clamp
@@ -42,6 +42,7 @@ _BLOCK = const(64)  # steps
 _CLOSE_FIT = const(100)  # Q14. A target with less noise is fitted in one round of three.
 _EAGER_ROUNDS = const(8)
 _FEWEST_ENDINGS = const(3)
+_LARGEST_MISFIT = const(268435455)
 
 
 class Identification:
@@ -57,7 +58,7 @@ class Identification:
         self.findings = memory.region(_FINDINGS)
         self.target = self.step = self.steps = self.block = self.blocks = self.credit = 0
         self.phase = _PROPOSING
-        self.misses = self.least = self.most = 0
+        self.misses = self.misfit = self.least = self.most = 0
         self.refitting = False  # the reward, since a set point has moved
 
     def restore(self) -> None:
@@ -156,7 +157,7 @@ class Identification:
         self.selection.begin(candidates.count)
         for column in range(candidates.count):
             self.selection.complexity[column] = candidates.complexity(column)
-        self.misses = 0
+        self.misses = self.misfit = 0
         self.least = 32767
         self.most = -32767
         self.steps = self.experience.kept()
@@ -219,6 +220,8 @@ class Identification:
             row[column] = clamp(self.candidates.value(column) * weight + 2048 >> 12, -5120, 5120)
         row[columns] = value * weight + 8192 >> 14
         self.selection.add_row()
+        miss = min(abs(residual) * weight >> 14, 5120)
+        self.misfit = min(self.misfit + (miss * miss >> 4), _LARGEST_MISFIT)
         self.candidates.screen(residual * UNIT // limit, weight)
 
     def conclude(self) -> None:
@@ -243,21 +246,35 @@ class Identification:
                 return self.selection.coefficients[rank] or 1
         return 0
 
-    def adopt(self) -> None:
+    def is_setback(self) -> bool:
+        """Whether the new terms fit far worse than the old, as when some only work together."""
         model = self.model
+        misfit = self.misfit
+        for rank in range(-1, model.get(self.target, COUNT)):
+            at = model.term(self.target, rank) if rank >= 0 else self.target * ROW + CONSTANT
+            misfit += (model.rows[at] * model.rows[at] >> 14) * RIDGE >> 8
+        return self.selection.unexplained() > 2 * misfit + (self.selection.total >> 10)
+
+    def take_terms(self) -> None:
         selection = self.selection
-        target = self.target
-        rows = model.rows
-        rows[target * ROW + COUNT] = selection.chosen - 1
-        rows[target * ROW + NOISE] = min(5 * self.misses // (4 * selection.rows) + 1, 32767)
-        rows[target * ROW + CONSTANT] = selection.coefficients[0]
+        rows = self.model.rows
+        rows[self.target * ROW + COUNT] = selection.chosen - 1
+        rows[self.target * ROW + CONSTANT] = selection.coefficients[0]
         for rank in range(1, selection.chosen):
-            term = model.term(target, rank - 1)
+            term = self.model.term(self.target, rank - 1)
             rows[term] = selection.coefficients[rank]
             for factor in range(FACTORS):
                 rows[term + 1 + factor] = self.candidates.factors[
                     FACTORS * selection.order[rank] + factor
                 ]
+
+    def adopt(self) -> None:
+        model = self.model
+        target = self.target
+        if not self.is_setback():
+            self.take_terms()
+        noise = 5 * self.misses // (4 * self.selection.rows) + 1
+        model.rows[target * ROW + NOISE] = min(noise, 32767)
         if target == model.ending:
             return
         was = bits = model.get(target, BITS)

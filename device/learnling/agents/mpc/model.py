@@ -18,8 +18,8 @@ LARGEST_BASIS = const(6144)
 MOST_TERMS = const(10)
 FACTORS = const(3)
 
-# A variable's bases. Basis 0 is 1. After the variables' come two more for each input, which only
-# the reward may use: its change, and its distance from a set point.
+# A variable's bases. Basis 0 is 1. After the variables' come three more for each input, which only
+# the reward may use: its change, its value before that, and its distance from a set point.
 PLAIN = const(0)
 SIZE = const(1)
 ODD = const(2)  # an angle's sine. Otherwise a steep ramp, for friction and dead bands.
@@ -39,6 +39,11 @@ _LEAST_EFFECT = const(24)  # a smaller coefficient may be only rounding
 _LARGEST = const(2097151)  # of a prediction, which is Q19
 
 
+def wrapped(angle: int) -> int:
+    """The same angle within half a turn of 0, in a basis's unit."""
+    return ((angle + UNIT) & (2 * UNIT - 1)) - UNIT
+
+
 class Model:
     def __init__(self, inputs: Inputs, outputs: int, memory: Memory) -> None:
         self.inputs = inputs
@@ -46,7 +51,8 @@ class Model:
         self.means_at = inputs.count + COMMANDS * outputs
         self.variables = self.means_at + outputs
         self.changes_at = 1 + SHAPES * self.variables
-        self.distances_at = self.changes_at + inputs.count
+        self.origins_at = self.changes_at + inputs.count
+        self.distances_at = self.origins_at + inputs.count
         self.reward = inputs.count  # the targets after the inputs' changes
         self.ending = inputs.count + 1
         self.targets = inputs.count + 2
@@ -72,9 +78,12 @@ class Model:
         self.count_factors()
 
     def save(self, target: int) -> None:
+        self.keep_row(target)
+        self.count_factors()
+
+    def keep_row(self, target: int) -> None:
         for at in range(target * ROW, (target + 1) * ROW):
             self.saved[at] = self.rows[at]
-        self.count_factors()
 
     def count_factors(self) -> None:
         rows = ptr16(self.rows)
@@ -132,9 +141,7 @@ class Model:
         self.set(variable, clamp(scaled >> 2, -LARGEST_BASIS, LARGEST_BASIS))
 
     def distance(self, axis: int, offset: int) -> int:
-        if self.is_angle(axis):
-            offset = ((offset + UNIT) & (2 * UNIT - 1)) - UNIT
-        return min(abs(offset) >> 1, UNIT)
+        return min(abs(wrapped(offset) if self.is_angle(axis) else offset) >> 1, UNIT)
 
     def plain(self, variable: int) -> int:
         bases = ptr16(self.bases)
@@ -148,6 +155,8 @@ class Model:
                 self.set_scaled(variable, experience.after(step, variable))
                 change = self.in_scale(variable, experience.change(step, variable)) >> 2
                 bases[self.changes_at + variable] = clamp(change, -UNIT, UNIT)
+                origin = experience.before(step, variable) >> 2
+                bases[self.origins_at + variable] = clamp(origin, -LARGEST_BASIS, LARGEST_BASIS)
                 offset = self.plain(variable) - (self.inputs.set_points[variable] >> 2)
                 bases[self.distances_at + variable] = self.distance(variable, offset)
             else:
@@ -205,6 +214,8 @@ class Model:
                     shape = rows[at] - 1 - SHAPES * axis
                     if halvings and rows[at] == self.distances_at + axis:
                         shape = SIZE
+                    elif rows[at] == self.origins_at + axis:
+                        shape = PLAIN
                     if halvings and 0 <= shape < SHAPES and shape != ODD:
                         doublings = min(halvings * (2 if shape == EVEN else 1), 14)
                         rows[term] = clamp(rows[term] << doublings, -32767, 32767)
@@ -212,5 +223,5 @@ class Model:
                         rows[term] = 0
             if target == axis:
                 rows[axis * ROW + BITS] = max(rows[axis * ROW + BITS] - halvings, 0)
-            for at in range(target * ROW, (target + 1) * ROW):
-                self.saved[at] = rows[at]
+            self.keep_row(target)
+        self.count_factors()

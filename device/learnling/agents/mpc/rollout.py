@@ -16,6 +16,7 @@ from learnling.agents.mpc.model import (
     TERM,
     UNIT,
     Model,
+    wrapped,
 )
 from learnling.agents.mpc.walls import ABOVE, BELOW
 from learnling.buffers import longs
@@ -90,7 +91,7 @@ class Rollout:
         for axis in range(self.inputs.count):
             self.map_axis(axis, hurts)
         self.step_cost = (
-            380 + 200 * self.inputs.count + 260 * self.commands.count + 18 * model.factors
+            380 + 210 * self.inputs.count + 260 * self.commands.count + 18 * model.factors
         )
 
     def is_flat(self) -> bool:
@@ -160,6 +161,7 @@ class Rollout:
         for axis in range(count):
             change = model.predict(axis)
             bases[model.changes_at + axis] = clamp(change >> 7, -UNIT, UNIT)
+            bases[model.origins_at + axis] = model.plain(axis)
             if self.shake:
                 self.shake = (self.shake * 2053 + 13850) & 65535
                 change += (self.shake - 32768) * min(model.get(axis, NOISE), 4096) * 7 >> 12
@@ -169,7 +171,7 @@ class Rollout:
             if angles[axis]:
                 state[axis] = ((state[axis] + _HALF_TURN) & (2 * _HALF_TURN - 1)) - _HALF_TURN
                 place = state[axis] >> 10
-                away = ((place - terrain[row + _HOME] + UNIT) & (2 * UNIT - 1)) - UNIT
+                away = wrapped(place - terrain[row + _HOME])
             else:
                 state[axis] = clamp(state[axis], -_FURTHEST, _FURTHEST)
                 place = state[axis] >> 10

@@ -49,11 +49,15 @@ class Selection:
                 sums[at + other] += value * row[other] + 8 >> 4
         self.rows = min(self.rows + 1, MOST_ROWS)
 
+    def unexplained(self) -> int:
+        """The squares that the chosen columns leave, with the ridge's charge."""
+        return self.sums[_entry(self.columns, self.columns)]
+
     def choose(self) -> bool:
         """Take the column that explains most, unless that is too little."""
         sums = ptr32(self.sums)
         target = self.columns
-        left = sums[_entry(target, target)]
+        left = self.unexplained()
         if not self.chosen:
             self.total = left
             self.eliminate(0)
