@@ -180,6 +180,26 @@ def test_users_robots_learn_soon_and_keep_it_when_frozen(name, episodes, least):
     assert simulate(recipe, rig, "auto").results["score"] > least
 
 
+@pytest.mark.parametrize(
+    ("continuing", "pay", "then", "strays"),
+    [(True, 10, 10, False), (True, 10, 0, True), (True, -10, -50, False), (False, 10, 0, False)],
+)
+def test_a_frozen_agent_strays_only_while_it_earns_far_less_than_it_learned_to(
+    continuing, pay, then, strays
+):
+    agent = General(LINE, Discrete(3), seed=1000)
+    agent.continuing = continuing
+    agent.retune()
+    agent.start(at(0))
+    for _ in range(3000):
+        agent.step(pay, at(0))
+    agent.learning = False
+    weights, best = bytes(agent.weights), agent.start(at(0))
+    assert ({agent.step(then, at(0)) for _ in range(300)} != {best}) == strays
+    assert set([agent.step(pay, at(0)) for _ in range(360)][60:]) == {best}
+    assert bytes(agent.weights) == weights
+
+
 @pytest.mark.tier("micropython")
 def test_micropython_replays_a_continuing_task_to_the_same_bits():
     recipe, runs = Recipe(str(CASES / "heater.py"), "general"), []

@@ -46,6 +46,8 @@ _WINDOW = const(2000)  # steps of the running mean
 _LARGEST_BONUS = const(1048575)
 _LONG_EPISODE = const(512)  # this many steps add as much to the age as an episode does
 _NEAR_FUTURE = const(16)  # steps: an end hurts if it pays less than so many would have
+_RECENT_BITS = const(5)  # the shortfall is a mean over about 32 steps
+_DEEPEST_RUT = const(4)
 _MOST_INPUTS = const(128)
 _FAIR_GRID = const(25)  # tiles
 _OWN_BYTES = const(50)  # a table's layout follows from this, so it can never change
@@ -159,6 +161,7 @@ class General(Agent):
         self.returns.waiting = 0
         self.returns.full = 0
         self.ends_hurt = False
+        self.shortfall = 0  # of the recent bonuses from their mean, with learning off
         if self.average:
             self.average.restore()
         if self.replay:
@@ -198,7 +201,7 @@ class General(Agent):
         if not self.accepts(reward, observation):
             reward, observation = self.convert(reward, observation)
         if not self.learning:
-            return self.act(observation)
+            return self.act_frozen(reward, observation)
         returns = self.returns
         schedule = self.schedule
         admitted = self.step_filter.admit(reward)
@@ -253,6 +256,27 @@ class General(Agent):
             action, self.imposed = self.imposed, None
             return action
         return self.head.action(returns.picks, at)
+
+    def act_frozen(self, reward: int, observation: Buffer) -> "Action":
+        """In a trap that it cannot sense, it gets out as it did while learning: by chance."""
+        returns = self.returns
+        at = returns.slot * self.head.outputs
+        rut = self.rut(reward) if self.continuing else 0
+        if rut and returns.exploring and self.holds():
+            return self.head.action(returns.picks, at)
+        action = self.act(observation)
+        returns.exploring = rut > 0 and self.random.below(ONE) < rut * self.schedule.random_share
+        if returns.exploring:
+            self.head.pick_any(self.random, returns.picks, at)
+            return self.head.action(returns.picks, at)
+        return action
+
+    def rut(self, reward: int) -> int:
+        """By how many halves its recent pay falls short of what it earned while it learned."""
+        mean = self.mean_bonus()
+        shortfall = mean - self.bonus(self.worth(reward))
+        self.shortfall += shortfall - self.shortfall >> _RECENT_BITS
+        return clamp(self.shortfall // (mean >> 1), 0, _DEEPEST_RUT) if mean > 1 else 0
 
     def choose(self, at: int) -> None:
         returns = self.returns
@@ -330,17 +354,19 @@ class General(Agent):
         return least + scale(self.mean_bonus(), self.schedule.horizon << 15 - _BONUS_BITS)
 
     def update_bonus(self, earned: int) -> None:
-        schedule = self.schedule
         window = _WINDOW
         # The horizon must stop growing while the agent can still learn fast enough to follow it.
-        if schedule.young:
+        if self.schedule.young:
             self.set_metadata(_SEEN, self.metadata(_SEEN) + 1)
             window = min(self.metadata(_SEEN), _WINDOW)
+        mean = self.mean_bonus()
+        self.set_mean_bonus(mean + (self.bonus(earned) - mean + (window >> 1)) // window)
+
+    def bonus(self, earned: int) -> int:
+        schedule = self.schedule
         bonus = scale(abs(earned), schedule.bonus_rate)
         bonus += scale(earned, schedule.gain_bonus if earned > 0 else schedule.loss_bonus)
-        bonus = clamp(bonus, -_LARGEST_BONUS, _LARGEST_BONUS)
-        mean = self.mean_bonus()
-        self.set_mean_bonus(mean + ((bonus << _BONUS_BITS) - mean + (window >> 1)) // window)
+        return clamp(bonus, -_LARGEST_BONUS, _LARGEST_BONUS) << _BONUS_BITS
 
     def mean_bonus(self) -> int:
         high = max(self.weights[self.returns.count + _BONUS_HIGH] - ZERO, -16384)
