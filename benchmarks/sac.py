@@ -14,15 +14,13 @@ import gymnasium
 import numpy as np
 import torch
 from gymnasium.wrappers import TransformObservation, TransformReward
+from mpc import prepared
 from stable_baselines3 import SAC
 
-from learnling_tools.choice.fitting import Fitter
 from learnling_tools.commands.options import seed_range
 from learnling_tools.gym import training
 from learnling_tools.project.recipe import Recipe
-from learnling_tools.rigs import build_rig
 from learnling_tools.targets import simulate
-from learnling_tools.wiring.board import board_named
 
 TRIALS = 10
 FURUTA_REWARD = 100  # SAC learns better from rewards of about 1
@@ -46,9 +44,7 @@ def our_pendulum(episodes: int, seed: int) -> tuple[float, float]:
 
 
 def our_furuta(episodes: int, seed: int) -> tuple[float, float]:
-    settings = Fitter(Recipe("furuta")).choose(board_named("pico", "micropython")).recipe.settings
-    recipe = Recipe("furuta", "mpc", settings, seed)
-    rig = build_rig(recipe, {}, episodes)
+    recipe, rig = prepared("furuta", episodes, seed)
     rig.evaluation_episodes = TRIALS
     results = simulate(recipe, rig, "native").results
     return results["learning_steps"], results["score"] / FURUTA_REWARD

@@ -26,7 +26,7 @@ from learnling_tools.check.timing import COSTS, Form, agents_part, charges, esti
 from learnling_tools.check.workload import Span, workload_of
 from learnling_tools.project.recipe import Recipe
 from learnling_tools.report.summary import markdown_table
-from learnling_tools.targets.avr.fitting import fitted
+from learnling_tools.targets.avr.fitting import shrunk
 from learnling_tools.wiring.board import board_named
 
 # The fit starts from these guesses, in microseconds, and leaves a cost there if no robot shows it.
@@ -87,7 +87,7 @@ class Trial:
 def trials(robots: dict[str, Recipe], forms: list[Form], folder: Path) -> Iterator[Trial]:
     for form in forms:
         for name, recipe in robots.items():
-            recipe = fitted(recipe) if form == "avr" else recipe
+            recipe = shrunk(recipe) if form == "avr" and recipe.agent == "auto" else recipe
             if name == "floats" and form in ("avr", "native"):  # it is outside the subset
                 continue
             workload = workload_of(recipe)

@@ -17,7 +17,7 @@ from learnling_tools.project.recipe import Recipe
 from learnling_tools.rigs import build_rig
 from learnling_tools.sim.rig import Episode
 from learnling_tools.targets import simulate
-from learnling_tools.targets.avr.fitting import fitted
+from learnling_tools.targets.avr.fitting import shrunk
 from support.boards import on_each_runtime
 from support.commands import ROOT, learnling, learnling_json, refusal
 from support.models import rig_for, variant, write_model, write_task
@@ -29,7 +29,7 @@ MOTOR = '<motor name="motor" joint="shaft" gear="0.001"/>'
 
 def trials(task, model, count, steps, runtime="cpython"):
     recipe = Recipe(str(task), model=model)
-    recipe = fitted(recipe) if runtime == "avr" else recipe
+    recipe = shrunk(recipe) if runtime == "avr" else recipe
     rig = build_rig(recipe, {})
     rig.schedule = lambda: (Episode(True, steps) for _ in range(count))
     return simulate(recipe, rig, runtime)

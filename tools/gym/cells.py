@@ -2,9 +2,6 @@
 
 import math
 
-from learnling.buffers import table
-from learnling.errors import Fault
-from learnling.native import Buffer
 from learnling.spaces import Box
 
 from .environment import Environment
@@ -29,8 +26,6 @@ class Levels(Scales):
         self.tops = [max(int(top), 1) for top in self.high - self.low]
         self.space = Box([0] * len(self.tops), self.tops)
 
-    def observation(self, values: Floats) -> Buffer:
-        try:
-            return table("h", [round(level) for level in (values - self.low).clip(0, self.tops)])
-        except ValueError:
-            raise Fault("the environment gave an observation that is not a number") from None
+    def counts(self, values: Floats) -> Floats:
+        counts: Floats = (values - self.low).clip(0, self.tops)
+        return counts

@@ -39,11 +39,6 @@ def largest_budget(recipe: Recipe) -> int | None:
     return None
 
 
-def fitted(recipe: Recipe) -> Recipe:
-    """`auto` shrinks to fit. An agent that the user has named is left as it is."""
-    return shrunk(recipe) if recipe.agent == "auto" else recipe
-
-
 def shrunk(recipe: Recipe) -> Recipe:
     """With a budget that can be saved, unless the user has chosen one."""
     if "budget" in recipe.settings:
