@@ -13,6 +13,7 @@ from learnling.errors import Fault, Refusal
 
 COMMANDS = {
     "sim": "learn on a simulated rig",
+    "repl": "try a board's REPL calls on a simulated robot",
     "settings": "list what --set and --rig can change",
     "check": "look for the usual mistakes in a task file",
     "gym": "learn on a Gymnasium environment",

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def choose(task: "type[Task]", setup: "dict[str, Any]", settings: "dict[str, float]") -> str:
     """The maker of the saved weights, if it takes these settings. Else one that suits viper."""
     usual = best_for(task.observations, task.actions, task.balancing, task.continuing)
-    saved = _makers(task.name)
+    saved = makers(task.name)
     unused = ""
     for agent in (setup.get("agent"), usual) + NAMES:
         if agent in saved:
@@ -36,7 +36,7 @@ def choose(task: "type[Task]", setup: "dict[str, Any]", settings: "dict[str, flo
     return usual
 
 
-def _makers(task: str) -> "list[str]":
+def makers(task: str) -> "list[str]":
     found = []
     for name in os.listdir(FOLDER) if FOLDER in os.listdir() else ():
         stem, _, slot = name.rpartition(".")

@@ -34,16 +34,11 @@ _NO_ROOM = "the heap has no room for that: reset with Ctrl-D, or deploy with a l
 
 
 def wake(robot: "Any") -> None:
-    try:
-        import machine
-    except ImportError:
-        raise Refusal("Robot needs a MicroPython board: here, use learnling sim")  # noqa: B904
     task, agent, seed, wiring, settings = robot.arguments
     setup = read("setup.json")
     layout = layout_of(setup)
-    clock: Any = time
-    robot.console = Console(clock)
-    robot.board = Board(setup.get("wiring", {}), machine, clock)
+    if not hasattr(robot, "board"):  # a simulation brings its own
+        _take_board(robot, setup.get("wiring", {}))
     whole = "channels" in layout and task in (None, setup["task"]) and not wiring
     as_deployed = agent in (None, setup.get("agent")) and not (seed or settings)
     if whole and as_deployed and layout["repeatable"]:
@@ -61,6 +56,16 @@ def wake(robot: "Any") -> None:
         store = robot.controller().store
         parts, header = [part.name for part in store.tuning.task.parts], store.checkpoint.header
     _resume(robot, parts, header)
+
+
+def _take_board(robot: "Any", wiring: "Any") -> None:
+    try:
+        import machine
+    except ImportError:
+        raise Refusal("Robot needs a MicroPython board: here, use learnling repl")  # noqa: B904
+    clock: Any = time
+    robot.console = Console(clock)
+    robot.board = Board(wiring, machine, clock)
 
 
 def objects_of(robot: "Any", whole: bool = True) -> "Any":

@@ -1,0 +1,1 @@
+"""A board's prompt, with no board: `Robot()` on a simulated rig."""
