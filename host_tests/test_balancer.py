@@ -133,8 +133,9 @@ class Toppler:
         state = self.state = self.numbers.uniform(-0.1, 0.1, self.box.size)
         action = agent.start(self.observe())
         for _ in range(steps):
-            assert agent.low <= action <= agent.high
-            push = np.interp(action, (agent.low, agent.high), (-1, 1))
+            least, most = agent.actions.layout()
+            assert least <= action <= most
+            push = np.interp(action, (least, most), (-1, 1))
             for lag in range(2, len(state)):
                 push = state[lag] = (state[lag] + 3 * push) / 4
             state[1] += 0.03 * state[0] + 0.1 * push
@@ -171,7 +172,6 @@ def test_it_serves_two_to_six_inputs_with_any_bounds(inputs, low, high, actions)
 def test_every_size_leaves_room_in_a_period_of_10_ms_on_the_avr(inputs, most_ms):
     plant = Toppler(inputs, -500, 500)
     recorder = Recorder(Balancer(plant.box, PUSH))
-    recorder.low, recorder.high = -100, 100
     assert any(plant.trial(recorder, 150) for _ in range(4))
     played = replay(Balancer(plant.box, PUSH), recorder.tape)
     assert (played.mismatches, played.weights) == (0, bytes(recorder.agent.weights))
@@ -237,7 +237,8 @@ def test_six_violent_inputs_and_extreme_settings_overflow_nothing(weight):
 
 
 @pytest.mark.parametrize(
-    ("inputs", "actions"), [(1, PUSH), (7, PUSH), (4, Discrete(2)), (4, Box((0, 0), (9, 9)))]
+    ("inputs", "actions"),
+    [(1, PUSH), (7, PUSH), (4, Discrete(2)), (9, Box((0, 0), (9, 9))), (8, Box([0] * 5, [9] * 5))],
 )
 def test_what_it_cannot_serve_is_refused(inputs, actions):
     with pytest.raises(Refusal, match="2 to 6 inputs and a Box of one action"):

@@ -88,7 +88,7 @@ def test_no_kernel_overflows_at_its_largest_size_and_entries(seed, negative):
         triangle(10, 11).solve(10, solution, 9)
         matrix = stored(extremes(9, 10) + 4096 * np.eye(9, 10, 1))
         for row in range(1, 9):
-            plan.multiply(row, matrix, block)
+            plan.multiply(row, matrix, block, 1, 1)
         plan.move_origin(8, int(numbers.choice([-2048, 2048])), 8)
         plan.magnify(4)
         absorb(plan, extremes(8, 10), Random(seed))

@@ -8,9 +8,17 @@ if TYPE_CHECKING:
 
 
 class Box:
-    """Some 16-bit integers, each between inclusive bounds."""
+    """Some 16-bit integers, each between inclusive bounds.
 
-    def __init__(self, low: "Sequence[int] | int", high: "Sequence[int] | int") -> None:
+    For each index in `set_points`, one more value follows: where that input is wanted.
+    """
+
+    def __init__(
+        self,
+        low: "Sequence[int] | int",
+        high: "Sequence[int] | int",
+        set_points: "Sequence[int]" = (),
+    ) -> None:
         low = (low,) if isinstance(low, (int, float)) else low
         high = (high,) if isinstance(high, (int, float)) else high
         if not low or len(low) != len(high):
@@ -20,12 +28,20 @@ class Box:
                 raise Refusal(f"Box bounds are integers, not {least} and {most}: scale them up")
             if not -32768 <= least < most <= 32767:
                 raise Refusal(f"Box bounds must rise within -32768..32767, not {least} to {most}")
-        self.low = tuple(low)
-        self.high = tuple(high)
-        self.size = len(low)
+        listed = tuple(set_points) if isinstance(set_points, (tuple, list)) else (-1,)
+        self.set_points = tuple(index for index in range(len(low)) if index in listed)
+        if self.set_points != listed:
+            raise Refusal("set_points must be a tuple of the Box's indices, rising, such as (0,)")
+        self.low = tuple(low) + tuple(low[index] for index in self.set_points)
+        self.high = tuple(high) + tuple(high[index] for index in self.set_points)
+        self.size = len(self.low)
 
     def layout(self) -> "tuple[int, ...]":
-        return self.low + self.high
+        """The declared bounds. With set points, one more number has a bit for each."""
+        if not self.set_points:
+            return self.low + self.high
+        inputs = self.size - len(self.set_points)
+        return self.low[:inputs] + self.high[:inputs] + (sum(1 << at for at in self.set_points),)
 
 
 class Discrete:

@@ -45,7 +45,12 @@ def suited(task: Declared) -> Pick:
     if usual == "gait":
         return Pick(usual, "the task steps its servos without end")
     if usual == "balancer":
-        return Pick(usual, "the task balances with one command")
+        if task.observations.set_points:
+            return Pick(usual, "the task has set points")
+        several = isinstance(task.actions, Box) and task.actions.size > 1
+        return Pick(
+            usual, f"the task balances with {'several commands' if several else 'one command'}"
+        )
     # A relay is one command with two levels. More choices need not have an order.
     commands = task.actions.size if isinstance(task.actions, Box) else task.actions.count == 2
     if task.continuing and task.period_ms >= SLOW_MS and 2 <= inputs <= 12 and 0 < commands <= 4:

@@ -29,8 +29,16 @@ def best_for(
     """The agent that `auto` stands for."""
     if hasattr(actions, "joints"):  # ServoSteps, which other robots need not load
         return "gait" if continuing else "pointer"
-    one_command = isinstance(actions, Box) and actions.size == 1
-    return "balancer" if balancing and one_command and 2 <= observations.size <= 6 else "general"
+    regulating = balancing or observations.set_points
+    return "balancer" if regulating and fits_balancer(observations, actions) else "general"
+
+
+def fits_balancer(observations: Box, actions: "Box | Discrete") -> bool:
+    """A set point is no input of its model, but one input will do if it has one."""
+    inputs = observations.size - len(observations.set_points)
+    if not isinstance(actions, Box) or actions.size > 4:
+        return False
+    return observations.size >= 2 and inputs <= (6 if actions.size == 1 else 8)
 
 
 def agent_class(name: str) -> "type[Agent]":

@@ -14,6 +14,8 @@ from learnling.numeric.rng import Random
 
 MATRIX_BITS = const(12)  # fraction bits of what `solve` gives and `multiply` takes
 _LARGEST = const(15000)  # of any entry, so that nine products add up within 31 bits
+_MOST_PRODUCTS = const(9)
+_HALF_FULL = const(1073741823)
 _DISCOUNT_BITS = const(8)
 _MIRROR_BITS = const(14)  # fraction bits of a reflection's coefficients
 _MIRROR_ONE = const(16384)
@@ -33,7 +35,9 @@ class QrFactor:
         self.rows = rows
         self.width = width
         # An entry lies at its row's origin plus its column.
-        self.origins = table("B", [first + factor_words(row, width) - row for row in range(rows)])
+        origins = [first + factor_words(row, width) - row for row in range(rows)]
+        self.wide = origins[-1] > 255
+        self.origins = table("H" if self.wide else "B", origins)
 
     @micropython.viper
     def solve(self, column: int, solution: ptr16, last: int):
@@ -42,10 +46,12 @@ class QrFactor:
         rows = int(self.rows)
         zero = _ZERO
         for row in range(rows - 1, -1, -1):
-            origin = ptr8(self.origins)[row]
+            origin = ptr16(self.origins)[row] if self.wide else ptr8(self.origins)[row]
             rest = (store[origin + column] - zero) << MATRIX_BITS
             for known in range(row + 1, rows):
                 rest -= (store[origin + known] - zero) * (solution[last - known] - zero)
+                if rows > _MOST_PRODUCTS + 1:
+                    rest = int(clamp(rest, -_HALF_FULL, _HALF_FULL))
             diagonal = store[origin + row] - zero
             weight = (rest + (diagonal >> 1)) // diagonal
             if weight > _LARGEST:
@@ -55,19 +61,20 @@ class QrFactor:
             solution[last - row] = weight + zero
 
     @micropython.viper
-    def multiply(self, row: int, matrix: ptr16, block: ptr16):
-        """Multiply a row by a matrix, into the block. Neither has a place for the first row.
+    def multiply(self, row: int, matrix: ptr16, block: ptr16, skipped: int, lowest: int):
+        """Multiply a row by a matrix, into the block, whose first row is for the row `lowest`.
 
+        The matrix has no rows for the first `skipped` columns.
         The products lose 2**-_DISCOUNT_BITS, so that repeating this stays bounded.
         """
         store = ptr16(self.store)
         width = int(self.width)
         zero = _ZERO
-        origin = ptr8(self.origins)[row]
-        first = (row - 1) * width
+        origin = ptr16(self.origins)[row] if self.wide else ptr8(self.origins)[row]
+        first = (row - lowest) * width
         for product in range(first, first + width):
             total = 1 << (MATRIX_BITS - 1)
-            factor = product
+            factor = product + (lowest - skipped) * width
             for entry in range(origin + row, origin + width):
                 total += (store[entry] - zero) * (matrix[factor] - zero)
                 factor += width

@@ -49,7 +49,9 @@ def spaces_of(
 
 
 def _box(bounds: "tuple[int, ...]") -> Box:
-    return Box(bounds[: len(bounds) // 2], bounds[len(bounds) // 2 :])
+    inputs = len(bounds) // 2
+    set_points = [at for at in range(inputs) if len(bounds) & 1 and bounds[-1] >> at & 1]
+    return Box(bounds[:inputs], bounds[inputs : 2 * inputs], set_points)
 
 
 def replay(agent: "Agent") -> str:

@@ -81,5 +81,6 @@ def source_for(space: Box | Discrete) -> str:
     if isinstance(space, ServoSteps):
         return f"ServoSteps({source_for(space.joints)}, {space.step}, {space.switch})"
     if isinstance(space, Box):
-        return f"Box({space.low}, {space.high})"
+        inputs = space.size - len(space.set_points)
+        return f"Box({space.low[:inputs]}, {space.high[:inputs]}, {space.set_points})"
     return f"Discrete({space.count})"
