@@ -79,6 +79,21 @@ def test_it_follows_changing_set_points_against_a_load_that_it_has_never_met(
     assert places[700:, 0].min() > -600
 
 
+def test_a_new_episode_elsewhere_does_not_inherit_the_old_set_point():
+    plant = Pendulums(1, (0,))
+    agent = plant.trained()
+    agent.learning = False
+    plant.trial(agent, 500, lambda _: [700])
+    assert np.abs(plant.trial(agent, 200)).max() < 150
+
+
+def test_the_first_action_answers_to_a_tracked_input_so_that_the_policy_can_be_printed():
+    agent = Pendulums(1, (0,)).trained()
+    agent.learning = False
+    left, right, again = (agent.start(array("h", [place, 0, 0])) for place in (-300, 300, -300))
+    assert left == again and left * right < -10000
+
+
 def test_a_plant_that_never_fails_is_brought_to_its_set_point_even_after_one_out_of_reach():
     agent, level, levels = Balancer(box(1, (0,)), box(1)), 0.0, []
     action = agent.start(array("h", [0, 1000]))

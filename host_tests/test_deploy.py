@@ -32,8 +32,10 @@ def deploy(folder, *words, task="arm", board="pico"):
     return learnling_json("deploy", task, "--board", board, "--to", folder, *words)
 
 
-@pytest.mark.parametrize("task", NAMES)
-@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize(
+    ("board", "task"),
+    [(board, task) for board in BOARDS for task in NAMES if task in BOARDS[board].wiring],
+)
 def test_modules_are_precompiled_for_the_board(tmp_path, board, task):
     report = deploy(tmp_path, task=task, board=board)
     files = contents(tmp_path)

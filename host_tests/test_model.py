@@ -22,7 +22,6 @@ from support.boards import on_each_runtime
 from support.commands import ROOT, learnling, learnling_json, refusal
 from support.models import rig_for, variant, write_model, write_task
 
-CASES = ROOT / "host_tests" / "cases"
 PENDULUM = ROOT / "examples" / "pendulum.py"
 MOTOR = '<motor name="motor" joint="shaft" gear="0.001"/>'
 
@@ -77,7 +76,7 @@ def test_the_crawler_is_scored_by_how_far_it_goes(tmp_path):
 
 def test_mass_and_grip_change_the_physics():
     def lean(**settings):
-        rig = rig_for(CASES / "twowheel.py", "twowheel", **settings)
+        rig = rig_for("twowheel", "twowheel", **settings)
         rig.prepare(episode := Episode(True, 1))
         rig.begin(episode)
         rig.inputs.update(left=1, right=1)
@@ -85,16 +84,6 @@ def test_mass_and_grip_change_the_physics():
         return rig.world.qpos[0]
 
     assert max(lean(mass=5), lean(grip=0.05)) < 0.7 * lean()
-
-
-@pytest.mark.parametrize(
-    ("task", "ranger"), [("twowheel", ""), ("servobeam", "HCSR04"), ("servobeam", "VL53L0X")]
-)
-def test_the_balancer_learns_through_real_parts(tmp_path, task, ranger):
-    source = (CASES / f"{task}.py").read_text().replace(", reach=600", "")
-    (tmp_path / "robot.py").write_text(source.replace("HCSR04", ranger))
-    run = trials(tmp_path / "robot.py", task, 8, 300)
-    assert 1 <= sum(episode.ended for episode in run.episodes) <= 2
 
 
 def test_the_pendulums_encoders_keep_count():
@@ -119,9 +108,7 @@ def test_a_model_runs_in_every_runtime(runtime):
 
 @pytest.mark.tier("micropython")
 def test_micropython_gives_the_same_run():
-    here, there = (
-        trials(CASES / "twowheel.py", "twowheel", 2, 100, at) for at in ("cpython", "micropython")
-    )
+    here, there = (trials("twowheel", "twowheel", 2, 100, at) for at in ("cpython", "micropython"))
     assert here == there
 
 

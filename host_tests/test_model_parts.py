@@ -6,6 +6,9 @@ import statistics
 import pytest
 from pytest import approx
 
+from learnling.tasks.twowheel import Twowheel
+from learnling_tools.rigs.models import shipped
+from learnling_tools.sim.model.rig import ModelRig
 from support.boards import on_each_runtime
 from support.commands import ROOT, refusal
 from support.models import rewards, rig_for, write_model, write_task
@@ -213,7 +216,7 @@ def test_without_a_start_or_a_reset_nothing_is_put_back(tmp_path):
 
 
 def test_a_robot_in_the_hand_feels_gravity_and_leaves_at_the_keyframes_speed(tmp_path):
-    rig = rig_for(ROOT / "host_tests/cases/twowheel.py", "twowheel")
+    rig = ModelRig.on_model(shipped("twowheel"))(Twowheel(), 0)
     rig.advance(1)
     assert math.hypot(*rig.truth("imu_acceleration")) == approx(9.81)
     assert rig.truth("imu_acceleration")[0] == approx(-9.81 * math.sin(0.026))

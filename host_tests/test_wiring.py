@@ -34,6 +34,10 @@ def planned(folder, text, board="pico", task="arm"):
 @pytest.mark.parametrize("board", BOARDS.values(), ids=BOARDS)
 def test_each_board_names_sound_pins_for_each_task(board, name):
     task = task_class(name)
+    if (board.name, name) == ("esp32-c3", "twowheel"):
+        with pytest.raises(Refusal, match="ESP32-C3"):
+            plan_wiring(board, task)
+        return
     wiring = plan_wiring(board, task)
     drawn = diagram(board, task, wiring)
     for lead, pin in leads(task, wiring).items():

@@ -27,9 +27,10 @@ def derived_files() -> dict[str, str]:
         f"docs/wiring/{board.name}-{task.name}.svg": diagram(board, task, plan_wiring(board, task))
         for board in (micropython | boards("avr")).values()
         for task in tasks
+        if task.name in board.wiring  # else it has too few pins
     }
     by_chip = {
-        chip: {task.name: plan_wiring(board, task) for task in tasks}
+        chip: {task.name: plan_wiring(board, task) for task in tasks if task.name in board.wiring}
         for board in micropython.values()
         for chip in board.chips
     }

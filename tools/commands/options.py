@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from learnling.tasks import NAMES
+
 MOST_SEEDS = 10_000
 LARGEST_SEED = 2**30 - 1
 MOST_EPISODES = 1_000_000
@@ -38,7 +40,7 @@ def episode_count(text: str) -> int:
 
 
 def add_task(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("task", metavar="TASK", help="arm, beam, crawler, furuta, or your own file")
+    parser.add_argument("task", metavar="TASK", help=f"{', '.join(NAMES)}, or your own file")
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:

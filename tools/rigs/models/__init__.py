@@ -9,6 +9,7 @@ FOLDER = Path(__file__).parent
 
 def shipped(name: str) -> Path:
     files = {path.stem: path for path in FOLDER.glob("*.xml")}
+    files["laserbeam"] = files["servobeam"]
     if name not in files:
         raise unknown("model", name, files)
     return files[name]

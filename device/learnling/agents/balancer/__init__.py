@@ -93,7 +93,7 @@ class Balancer(Agent):
         self.sway = 0
         self.observe(observation)
         if self.tracker:
-            self.tracker.set_out(self.state)
+            self.tracker.interrupted = True
         if self.learning:
             self.limits.survive(self.state)
         return self.act(False)
@@ -108,6 +108,8 @@ class Balancer(Agent):
                 if self.regulator.slice == 0:
                     self.charge()
                 self.regulator.learn(self.state)
+        if self.tracker:
+            self.track(self.tracker)
         return self.act(False)
 
     def skip(self, observation: Buffer) -> "Action":
@@ -207,7 +209,7 @@ class Balancer(Agent):
         self.guessed = guessed
         self.regulator.advance(self.state)
         if self.tracker:
-            self.track(self.tracker)
+            self.tracker.shift(self.state)
         if self.commands == 1:
             action: Action = self.command(0)
         else:
@@ -224,6 +226,8 @@ class Balancer(Agent):
         if probe and not tracker.engaged and (probe < _QUIET or not self.learning):
             tracker.engage(self.state)
         if tracker.engaged:
+            if tracker.interrupted:
+                tracker.resume(self.state)
             for slot in range(len(tracker.inputs)):
                 index = tracker.inputs[slot]
                 tracker.lead(slot, self.state[index], self.weight(index), self.limits.goal(index))

@@ -9,8 +9,9 @@ from learnling.spaces import Box
 _BITS = const(12)  # fraction bits of a rate, and of what it moves
 _TRIM_BITS = const(15)  # so the trim takes eight times as long as the plan
 _MOST_AIM = const(4194304)  # UNIT
-_MOST_TRIM = const(33554432)  # 2 UNIT
+_MOST_TRIM = const(67108864)  # 2 UNIT
 _ARRIVED = const(32)
+_MOVED = const(128)
 _QUICKEST = const(2)  # steps
 _SLOWEST = const(256)
 
@@ -32,7 +33,9 @@ class Tracker:
         self.aims = longs(count)
         self.expected = longs(count)
         self.trims = longs(count)
+        self.offsets = shorts(count)  # of each input, as the plan sees it
         self.engaged = False
+        self.interrupted = False  # an episode has started since the last step
 
     def follows(self, index: int) -> bool:
         return self.mask >> index & 1 == 1
@@ -45,21 +48,29 @@ class Tracker:
 
     def drop(self) -> None:
         self.engaged = False
+        fill(self.offsets, 0)
 
     def engage(self, state: Buffer) -> None:
         self.engaged = True
-        fill(self.trims, 0)
-        self.set_out(state)
-
-    def set_out(self, state: Buffer) -> None:
         for slot in range(len(self.inputs)):
-            self.aims[slot] = self.expected[slot] = state[self.inputs[slot]] << _BITS
+            self.set_out(slot, state[self.inputs[slot]])
+
+    def resume(self, state: Buffer) -> None:
+        """A robot that has been moved since its last step sets out afresh."""
+        self.interrupted = False
+        for slot in range(len(self.inputs)):
+            value = state[self.inputs[slot]]
+            if abs(value - (self.expected[slot] >> _BITS)) > _MOVED:
+                self.set_out(slot, value)
+
+    def set_out(self, slot: int, value: int) -> None:
+        self.aims[slot] = self.expected[slot] = value << _BITS
+        self.trims[slot] = 0
 
     def lead(self, slot: int, value: int, weight: int, goal: int) -> None:
-        """Move on by a step, and shift the input's term so that the plan's goal is the aim."""
+        """Move on by a step, and offset the input so that the plan's goal is the aim."""
         regulator = self.regulator
-        index = self.inputs[slot]
-        steps = clamp(regulator.response_steps(index, weight), _QUICKEST, _SLOWEST)
+        steps = clamp(regulator.response_steps(self.inputs[slot], weight), _QUICKEST, _SLOWEST)
         rate = (1 << _BITS) // steps
         aim = _glide(self.aims, slot, self.targets[slot], rate >> 1)
         shortfall = _glide(self.expected, slot, aim, rate) - value
@@ -67,7 +78,12 @@ class Tracker:
         # Against a command's bound, the trim may only shrink.
         if shortfall * (trim >> _TRIM_BITS) < 0 or not regulator.saturated():
             trim = self.trims[slot] = clamp(trim + shortfall * rate, -_MOST_TRIM, _MOST_TRIM)
-        regulator.put(index, value + goal - aim - (trim >> _TRIM_BITS))
+        self.offsets[slot] = goal - aim - (trim >> _TRIM_BITS)
+
+    def shift(self, state: Buffer) -> None:
+        for slot in range(len(self.inputs)):
+            index = self.inputs[slot]
+            self.regulator.put(index, state[index] + self.offsets[slot])
 
     def withdraw(self, state: Buffer) -> None:
         """The model learns from the true terms."""
