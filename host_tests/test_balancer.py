@@ -172,6 +172,7 @@ def test_it_serves_two_to_six_inputs_with_any_bounds(inputs, low, high, actions)
 def test_every_size_leaves_room_in_a_period_of_10_ms_on_the_avr(inputs, most_ms):
     plant = Toppler(inputs, -500, 500)
     recorder = Recorder(Balancer(plant.box, PUSH))
+    recorder.actions = PUSH
     assert any(plant.trial(recorder, 150) for _ in range(4))
     played = replay(Balancer(plant.box, PUSH), recorder.tape)
     assert (played.mismatches, played.weights) == (0, bytes(recorder.agent.weights))

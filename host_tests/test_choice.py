@@ -106,7 +106,8 @@ def period_for(agent, share, board=PICO, form="native"):
         (Declared(box(4), box(5)), "general"),
         (Declared(box(4), Discrete(3)), "general"),
         (Declared(box(4), box(1), balancing=True), "balancer"),
-        (Declared(box(4), box(2), balancing=True), "mpc"),
+        (Declared(box(4), box(2), balancing=True), "balancer"),
+        (Declared(box(9), box(2), balancing=True), "mpc"),
     ],
 )
 def test_the_spaces_decide_where_the_board_can_afford_anything(declared, agent):
