@@ -8,10 +8,9 @@ import pytest
 from learnling.agents import best_for
 from learnling.agents.balancer import Balancer
 from learnling.errors import Refusal
-from learnling.runtime.replay import build
+from learnling.runtime.replay import build, problem_of
 from learnling.spaces import Box, Discrete
 from learnling_tools.check.overflow import board_integers
-from learnling_tools.deploy.known_runs import problem_of
 from learnling_tools.targets.avr.replay import replay
 from learnling_tools.targets.host.tape import Recorder
 
@@ -122,7 +121,7 @@ def test_a_set_point_has_its_inputs_bounds_and_is_part_of_the_layout():
     tracked = Box((0, -5), (9, 5), set_points=(1,))
     assert (tracked.size, tracked.low, tracked.high) == (3, (0, -5, -5), (9, 5, 5))
     assert tracked.layout() != Box(tracked.low, tracked.high).layout()
-    assert vars(build("balancer", problem_of(tracked, box(1))).observations) == vars(tracked)
+    assert vars(build(Balancer, problem_of(tracked, box(1))).observations) == vars(tracked)
 
 
 @pytest.mark.parametrize("weight", [0.01, 10])

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learnling.agents import NAMES
 from learnling.buffers import table
 from learnling.spaces import Box
 from learnling_tools.check.overflow import board_integers
+from learnling_tools.project.agents import agent_names
 from learnling_tools.project.recipe import Recipe, checkpoint_of
 from learnling_tools.rigs import build_rig
 from learnling_tools.sim.circuit import plain_wiring
@@ -31,7 +31,7 @@ def short_run(recipe, phases, runtime="cpython"):
 
 def test_the_pairings_cover_every_agent():
     """mpc is too heavy for these runs. test_mpc_targets.py holds it to the same."""
-    assert sorted([*(agent for _, agent in PAIRINGS), "mpc"]) == sorted(NAMES)
+    assert sorted([*(agent for _, agent in PAIRINGS), "mpc"]) == agent_names()
 
 
 @pytest.mark.tier("micropython")

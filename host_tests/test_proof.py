@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from learnling.agents import NAMES
+from learnling.agents import agent_class
 from learnling.errors import Refusal
 from learnling.runtime.firmware import require_sound
 from learnling.runtime.known_runs import RUNS
@@ -18,6 +18,7 @@ from learnling_tools import sim
 from learnling_tools.deploy.bundle import bundle
 from learnling_tools.deploy.modules import PACKAGE, precompile
 from learnling_tools.deploy.slim import VIPER, slim
+from learnling_tools.project.agents import agent_names
 from learnling_tools.project.recipe import Recipe
 from learnling_tools.targets.pico.emulator import END, GuestError, Pico, Pins
 from learnling_tools.toolchains import DEVICE_PACKAGE, program
@@ -65,10 +66,10 @@ def test_the_known_runs_call_every_kernel_of_the_agents():
     called = set()
     sys.setprofile(lambda at, *_: called.add((Path(at.f_code.co_filename), at.f_code.co_name)))
     try:
-        for agent in NAMES:
+        for agent in agent_names():
             assert RUNS[agent]
             for problem, _ in RUNS[agent]:
-                replay(build(agent, problem))
+                replay(build(agent_class(agent), problem))
     finally:
         sys.setprofile(None)
     assert {name for _, name in set(kernels()) - called} == {"beat", "_set_divider"}  # on registers
@@ -77,9 +78,10 @@ def test_the_known_runs_call_every_kernel_of_the_agents():
 @pytest.mark.tier("micropython")
 def test_micropython_gives_every_known_run(tmp_path):
     script = """
+    from learnling.agents import agent_class as kind
     from learnling.runtime.known_runs import RUNS
     from learnling.runtime.replay import build, replay
-    print([name for name in RUNS for run in RUNS[name] if replay(build(name, run[0])) != run[1]])
+    print([at for at in RUNS for run in RUNS[at] if replay(build(kind(at), run[0])) != run[1]])
     """
     assert on_micropython(tmp_path, script) == "[]\n"
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from learnling.agents import NAMES, agent_class
+from learnling.agents import agent_class
+from learnling_tools.project.agents import agent_names
 from learnling_tools.project.beside import Modules
 from learnling_tools.project.declarations import MOST_SETTINGS
 from learnling_tools.project.imports import CUT_DOWN
@@ -224,7 +225,7 @@ def test_settings_need_their_comma():
 def test_the_protocol_carries_the_most_and_oddest_settings(monkeypatch):
     odd = "".join(map(chr, range(ord("!"), ord("~") + 1))).replace("=", "")
     names = [odd[:64], odd[64:], *(f"k{index}" for index in range(MOST_SETTINGS - 2))]
-    agent = max(NAMES, key=lambda name: len(agent_class(name).PARAMETERS))
+    agent = max(agent_names(), key=lambda name: len(agent_class(name).PARAMETERS))
     write(with_settings(names).replace("Discrete(3)", "Box((0,), (2,))"))
     robot = power_up(monkeypatch, "mine.py", agent)
     robot.port.incoming += f"set {names[0]} 7\nset {names[1]} 8\nlist\n".encode()

@@ -7,10 +7,10 @@ import json
 from importlib.metadata import version
 from pathlib import Path
 
-from learnling import agents
 from learnling.tasks import NAMES, task_class
 
 from .deploy.known_runs import module_source, stock_runs
+from .project.agents import agent_names
 from .report.settings import manual_page
 from .toolchains import DEVICE_PACKAGE
 from .wiring.board import boards
@@ -40,7 +40,7 @@ def derived_files() -> dict[str, str]:
     manifest = {"version": version("learnling"), "urls": urls}
     return files | {
         "device/learnling/runtime/known_runs.py": module_source(
-            {name: stock_runs(name) for name in agents.NAMES}
+            {name: stock_runs(name) for name in agent_names()}
         ),
         "docs/settings.md": manual_page(),
         MIP_WIRING: json.dumps(by_chip, sort_keys=True) + "\n",

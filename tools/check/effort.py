@@ -107,7 +107,8 @@ def _lowest(recipe: Recipe, setting: Parameter) -> Recipe:
 def _demand(lowest: Recipe, setting: Parameter, first: list[Span]) -> Demand:
     session = lowest.build()
     agent, least = session.agent, least_effort(type(session.agent))
-    works, more = _kept(lambda: _agents_work(agent, setting), agent_folder(agent))
+    own = set(lowest.own_trees())
+    works, more = _kept(lambda: _agents_work(agent, setting, own), agent_folder(agent))
     if not first:
         alone = [Span(work, True, 0, max(session.task.period_ms, 1)) for work in works]
         return Demand(setting, least, [], alone, more, _UNTRIED_SHARE)
@@ -131,17 +132,17 @@ def _tried(recipe: Recipe) -> list[Span]:
     return _kept(run, recipe, sources_of(recipe), model and model.read_bytes())
 
 
-def _agents_work(agent: Agent, setting: Parameter) -> tuple[list[Work], Work]:
+def _agents_work(agent: Agent, setting: Parameter, own: set[Path]) -> tuple[list[Work], Work]:
     """Some steps at the least effort, and what each unit more adds to a step."""
     least = least_effort(type(agent))
     agent.set("effort", least)
     steps = _made_up_steps(agent)
     for _ in range(_WARM_UP_STEPS):
         agent.step(*next(steps))
-    light = _counted(agent, steps)
+    light = _counted(agent, steps, own)
     rise = min(max((setting.default - least) // 2, 4), setting.high - least)
     agent.set("effort", least + rise)
-    more = _mean(_counted(agent, steps))
+    more = _mean(_counted(agent, steps, own))
     more.subtract(_mean(light))
     return light, _times(more, 1 / rise)
 
@@ -158,8 +159,8 @@ def _made_up_steps(agent: Agent) -> Iterator[tuple[int, Any]]:
         yield 20 * (observation[0] - box.low[0]) // (box.high[0] - box.low[0] + 1), observation
 
 
-def _counted(agent: Agent, steps: Iterator[tuple[int, Any]]) -> list[Work]:
-    counter = LineCounter(set())
+def _counted(agent: Agent, steps: Iterator[tuple[int, Any]], own: set[Path]) -> list[Work]:
+    counter = LineCounter(own)
     counter.thinking = True
     works: list[Work] = []
     while len(works) < (_COUNTED_STEPS if counter.lines < _ENOUGH_LINES else _LEAST_STEPS):

@@ -12,7 +12,6 @@ from learnling.errors import Fault
 from learnling.runtime.scheduler import Scheduler
 from learnling.runtime.session import CHOSEN, RESETTING, REWARDED, STARTED, Session
 
-from ..project.beside import Modules
 from ..project.recipe import Recipe
 from ..project.user_files import blaming
 from ..sim import standin
@@ -51,7 +50,7 @@ def periods_of(spans: Iterable[Span]) -> Iterator[Span]:
 def workload_of(recipe: Recipe) -> list[Span]:
     """The periods of its first steps of learning, on its rig or else on made-up readings."""
     session = recipe.build()
-    own = set(Modules(recipe.task_file).trees) if recipe.task_file else set()
+    own = set(recipe.own_trees())
     with blaming(recipe.own_file), redirect_stdout(io.StringIO()):
         rig = stand_in_rig(recipe, session.task)
         tracer = _Tracer(session, Circuit(rig, plain_wiring(session.task)), own)

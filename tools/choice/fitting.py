@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from learnling.agents import agent_class
 from learnling.errors import Fault, Refusal
 
 from ..check.effort import Demand, demand_of, effort_of, least_effort
 from ..check.timing import COMFORTABLE, Form
 from ..native.blueprint import loop_alone
 from ..native.mpy import PROCESSORS
-from ..native.robots import blueprint_of, is_heavy
+from ..native.robots import agent_obstacle, blueprint_of, is_heavy
+from ..project.agents import agent_type
 from ..project.recipe import Recipe
 from ..sim.circuit import plain_wiring
 from ..targets.avr.fitting import shrunk
@@ -28,7 +28,7 @@ class Choice:
 
     @property
     def effort(self) -> int | None:
-        setting = effort_of(agent_class(self.recipe.agent))
+        setting = effort_of(self.recipe.agent_type())
         return int(self.recipe.settings.get("effort", setting.default)) if setting else None
 
     def lines(self) -> list[str]:
@@ -59,19 +59,26 @@ class Fitter:
         self.demands: dict[str, Demand] = {}
 
     def choose(self, board: Board, native: bool = True, saved: Sequence[str] = ()) -> Choice:
-        native = native and runs_machine_code(board)
+        native = native and self.is_compiled_for(board)
         return self.fit(self.pick(board, native, saved), board, native)
+
+    def is_compiled_for(self, board: Board) -> bool:
+        return runs_machine_code(board) and not self.agent_obstacle
+
+    @cached_property
+    def agent_obstacle(self) -> str | None:
+        return agent_obstacle(self.recipe)
 
     def pick(self, board: Board, native: bool, saved: Sequence[str] = ()) -> Pick:
         def obstacle(agent: str) -> str | None:
-            if not is_heavy(agent_class(agent)):
+            if not is_heavy(agent_type(agent)):
                 return None
             if board.family == "avr":
                 return f"{agent} is too large for the AVR"
             if not native:
                 return f"{agent} needs machine code"
             effort = self.affordable(replace(self.recipe, agent=agent), board, True)
-            if effort < least_effort(agent_class(agent)):
+            if effort < least_effort(agent_type(agent)):
                 return f"{agent} would take over {COMFORTABLE:.0%} of the period"
             return None
 
@@ -79,16 +86,16 @@ class Fitter:
 
     def fit(self, picked: Pick, board: Board, native: bool) -> Choice:
         recipe = replace(self.recipe, agent=picked.agent)
-        agent_type = agent_class(picked.agent)
+        kind = recipe.agent_type()
         if board.family == "avr":
-            if is_heavy(agent_type):
+            if is_heavy(kind):
                 raise Refusal(_too_large(self.recipe, picked.agent))
             recipe = shrunk(recipe) if picked.why else recipe
         recipe.build()  # bad input is refused before any work
-        setting = effort_of(agent_type)
+        setting = effort_of(kind)
         if not setting or "effort" in recipe.settings:
             return Choice(recipe, picked.why)
-        effort = max(self.affordable(recipe, board, native), least_effort(agent_type))
+        effort = max(self.affordable(recipe, board, native), least_effort(kind))
         if effort >= setting.default:
             return Choice(recipe, picked.why)
         return Choice(recipe.having(effort=effort), picked.why, board.title)

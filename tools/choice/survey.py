@@ -10,7 +10,7 @@ from ..project.recipe import Recipe
 from ..targets.avr.compiler import RAM_BYTES
 from ..targets.avr.fitting import weight_bytes
 from ..wiring.board import boards
-from .fitting import Choice, Fitter, runs_machine_code
+from .fitting import Choice, Fitter
 
 
 def every_board(recipe: Recipe, in_subset: bool) -> tuple[list[str], bool]:
@@ -32,7 +32,7 @@ def every_board(recipe: Recipe, in_subset: bool) -> tuple[list[str], bool]:
                 board.name
             )
             continue
-        form: Form = fitter.compiled_form if runs_machine_code(board) else "viper"
+        form: Form = fitter.compiled_form if fitter.is_compiled_for(board) else "viper"
         plans.append(Plan(choice.recipe, board, "avr" if small else form))
         outcomes[_outcome(choice)].append(board.name)
     lines = [f"On {listed(names)} {outcome}" for outcome, names in outcomes.items()]

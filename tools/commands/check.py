@@ -1,4 +1,4 @@
-"""learnling check: look for the usual mistakes in a task file."""
+"""learnling check: look for the usual mistakes in a task's file, and in an agent's."""
 
 import argparse
 import shutil
@@ -11,12 +11,14 @@ from learnling.errors import Refusal
 from learnling.parts import Part
 from learnling.task import Task
 
+from ..check.agent_trial import agent_mistakes
 from ..check.allocation import allocation_mistake
 from ..check.trial import STEPS, Trial
 from ..check.wandering import stand_in_rig
 from ..choice.fitting import unfitted
 from ..choice.survey import every_board
 from ..deploy.bundle import user_files
+from ..native.robots import agent_obstacle
 from ..project.absent import Unanswered
 from ..project.beside import Modules
 from ..project.folder import folder_of
@@ -46,10 +48,14 @@ def run(arguments: argparse.Namespace) -> None:
     trial, whole = _try_out(recipe)
     mistakes = [f"{recipe.task}: {mistake}" for mistake in trial.mistakes.values()]
     direct = recipe.direct_use()
-    if lacking := recipe.task_file and import_mistakes(recipe.task_file):
+    files = filter(None, (recipe.task_file, recipe.agent_file))
+    lacking = [mistake for file in files for mistake in import_mistakes(file)]
+    if recipe.agent_file and not lacking:
+        mistakes += agent_mistakes(recipe)
+    if lacking:
         mistakes += lacking
     elif direct or not whole:
-        user_files(recipe.board_sources(), Path(recipe.task).name, "armv6m")  # for its refusals
+        user_files(recipe, recipe.board_sources(), "armv6m")  # for its refusals
         if whole:
             print("Allocation was not checked, since that needs a board's hardware.")
     elif not shutil.which("micropython"):
@@ -117,6 +123,8 @@ def _verdict_on_the_subset(recipe: Recipe) -> tuple[str, bool]:
         check_subset(session)
     except Refusal as reason:
         elsewhere = "On other boards, only its agent can be machine code."
+        if agent_obstacle(recipe):
+            elsewhere = "On other boards it runs as Python, at a twentieth of the speed or less."
         return f"It cannot be built for the AVR: {reason}\n{elsewhere}", False
     verdict = ["It keeps to the integer subset. `learnling avr` says whether it fits the chip."]
     limits = [each for each in survey_task(session.task).limits if not each.source.ours]

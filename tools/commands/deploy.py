@@ -20,7 +20,7 @@ from ..deploy.pins import direct_pins, doubts_on, plan_around
 from ..deploy.port import add_port, find_port
 from ..deploy.remote import connect
 from ..native.mpy import PROCESSORS
-from ..native.robots import is_repeatable
+from ..native.robots import agent_obstacle, is_repeatable
 from ..project.recipe import Recipe
 from ..project.user_files import require_board_imports
 from ..wiring.board import Board, board_named
@@ -56,8 +56,8 @@ def run(arguments: argparse.Namespace) -> None:
     recipe = Recipe.from_arguments(arguments)
     likely = unfitted(recipe)
     likely.build()
-    if recipe.task_file:
-        require_board_imports(recipe.task_file)
+    for file in filter(None, (recipe.task_file, recipe.agent_file)):
+        require_board_imports(file)
     require_sound_compiler()
     board = board_named(arguments.board, "micropython") if arguments.board else None
     if board:
@@ -121,7 +121,7 @@ def install(
         "board": board.name,
         "architecture": architecture,
         "native": native,
-        "native_obstacle": layout.get("reason"),
+        "native_obstacle": layout.get("reason") if layout else agent_obstacle(recipe),
         "timing": expected.as_json(),
         "timing_notes": expected.lines,
         "pins": {str(lead): board.label(pin) for lead, pin in leads(session.task, wiring).items()},
@@ -151,6 +151,8 @@ def describe_code(report: dict[str, Any]) -> str:
         return (
             f"The agent runs as machine code, and the task as Python: {report['native_obstacle']}"
         )
+    if report["native_obstacle"]:
+        return f"The robot runs as Python, since its agent cannot be C: {report['native_obstacle']}"
     unable = (
         "" if report["architecture"] in PROCESSORS else ", as we have no C compiler for this chip"
     )

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from learnling.errors import Refusal
+
 from ..choice.fitting import Choice
 from ..project.recipe import Recipe
 from ..report.files import publish
@@ -30,7 +32,7 @@ class Experiment:
         if arguments.out:
             arguments.out.mkdir(parents=True, exist_ok=True)  # a bad path fails before the work
         groups: dict[str, list[Run]] = {}
-        folders = {name: Path(name if len(choices) > 1 else "") for name in choices}
+        folders = _folders(choices)
         try:
             for name, choice in choices.items():
                 for line in () if arguments.json else choice.lines():
@@ -58,6 +60,17 @@ class Experiment:
                 folder = arguments.out / folders[name]
                 trained = replace(choice.recipe, seed=seed, load=folder / f"seed-{seed}.ckpt")
                 self.picture(trained, folder)
+
+
+def _folders(choices: dict[str, Choice]) -> dict[str, Path]:
+    """Within --out, for each agent."""
+    folders: dict[str, Path] = {}
+    for name, choice in choices.items():
+        folder = Path(choice.recipe.agent_type().name if choice.recipe.agent_file else name)
+        if folder in folders.values():
+            raise Refusal(f"two of the agents are named {folder}: give each its own `name`")
+        folders[name] = folder if len(choices) > 1 else Path()
+    return folders
 
 
 def recipes_of(arguments: argparse.Namespace) -> list[Recipe]:

@@ -10,6 +10,7 @@ from learnling.errors import Refusal
 
 from ..choice.fitting import Choice
 from ..project.recipe import Recipe
+from ..project.user_files import blaming
 from ..sim.run import Run
 from ..sim.sweep import Progress
 from . import options
@@ -37,12 +38,14 @@ def run(arguments: argparse.Namespace) -> None:
         raise unknown("runtime", arguments.runtime, RUNTIMES)
     choices = {}
     for recipe in recipes_of(arguments):
-        agent, why = learner_of(recipe).picked  # bad input is refused before any work
+        with blaming(recipe.agent_file):
+            agent, why = learner_of(recipe).picked  # bad input is refused before any work
         choices[recipe.agent] = Choice(replace(recipe, agent=agent), why)
     episodes = LEARNING_EPISODES if arguments.episodes is None else arguments.episodes
 
     def run_once(recipe: Recipe, progress: Progress | None) -> Run:
-        return train(recipe, episodes, progress, arguments.runtime)
+        with blaming(recipe.agent_file):
+            return train(recipe, episodes, progress, arguments.runtime)
 
     def picture(recipe: Recipe, folder: Path) -> None:
         from ..report.maps import plot_maps

@@ -77,8 +77,9 @@ def add_agent_name(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--agent",
         default="auto",
-        metavar="NAME",
-        help="default: auto, the maker of any weights, or the best fit for the task and the board",
+        metavar="NAME|FILE",
+        help="one of ours, or your own .py file; default: auto, the maker of any weights, or the "
+        "best fit for the task and the board",
     )
 
 

@@ -1,14 +1,17 @@
 """All the files that a board needs to run one recipe."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from learnling.agents import NAMES, agent_class, best_for
+from learnling.agents import agent_class, best_for
 
 from ..native.mpy import PROCESSORS
-from ..native.robots import is_heavy
-from ..project.board_sources import TASK
+from ..native.robots import agent_obstacle, is_heavy
+from ..project.agents import agent_names
+from ..project.board_sources import AGENT, AGENT_LINK, TASK
 from ..project.recipe import Recipe, checkpoint_of
+from ..project.user_files import blaming
 from .known_runs import module_source, runs_with, stock_runs
 from .machine_code import machine_code
 from .modules import PACKAGE, digest, imports, package_files, precompile
@@ -47,11 +50,15 @@ if starts:
 AT_POWER_UP = {MAIN: START_UP, START: b""}
 
 
-def user_files(sources: dict[str, str], task_name: str, architecture: str) -> dict[str, bytes]:
+def user_files(recipe: Recipe, sources: dict[str, str], architecture: str) -> dict[str, bytes]:
     """Precompiled, by their paths on the board."""
+    names = {TASK: Path(recipe.task).name, AGENT: Path(recipe.agent).name}
+    places = {TASK: USER_TASK}
+    if recipe.agent_file:
+        places[AGENT_LINK] = f"{PACKAGE}/agents/{recipe.agent_type().name}.mpy"
     return {
-        USER_TASK if path == TASK else f"{BESIDE}/{path.removesuffix('.py')}.mpy": precompile(
-            source, task_name if path == TASK else path, architecture
+        places.get(path, f"{BESIDE}/{path.removesuffix('.py')}.mpy"): precompile(
+            source, names.get(path, path), architecture
         )
         for path, source in sources.items()
     }
@@ -73,7 +80,7 @@ def bundle(
         "agent_settings": agent_settings,
         "wiring": wiring,
     }
-    modules = ["learnling.robot", type(agent).__module__]
+    modules = ["learnling.robot"]
     if is_heavy(type(agent)):
         # Robot(alpha=0.3) means the agent that has such a setting, so that one must be there too.
         usual = agent_class(
@@ -90,14 +97,14 @@ def bundle(
         for way in part.ways()
         for signal in way.values()
     ]
-    modules += [kind.__module__ for each in (task, *task.parts) for kind in type(each).__mro__]
-    own: dict[str, bytes] = {}
+    owners = (agent, task, *task.parts)
+    modules += [kind.__module__ for each in owners for kind in type(each).__mro__]
+    sources = recipe.board_sources()
+    own = user_files(recipe, sources, architecture)
+    modules += [module for source in sources.values() for module in imports(source)]
     if recipe.task_file:
-        sources = recipe.board_sources()
-        own = user_files(sources, recipe.task_file.name, architecture)
         setup["class"] = type(task).__name__
-        modules += [module for source in sources.values() for module in imports(source)]
-    if beside := [path.removeprefix(f"{BESIDE}/") for path in own if path != USER_TASK]:
+    if beside := [path.removeprefix(f"{BESIDE}/") for path in own if path.startswith(BESIDE)]:
         setup["beside"] = beside
         modules.append("learnling.runtime.beside")
     files = dict(own)
@@ -106,12 +113,16 @@ def bundle(
     files |= package_files(modules, architecture)
     # These take the place of the package's own known runs, which hold only for unedited agents.
     copied = {path.removesuffix(".mpy").removesuffix("/__init__") for path in files}
-    runs = {name: stock_runs(name) for name in NAMES if f"{PACKAGE}/agents/{name}" in copied}
-    runs[agent.name] = runs_with(agent, agent_settings)
+    runs = {
+        name: stock_runs(name) for name in agent_names() if f"{PACKAGE}/agents/{name}" in copied
+    }
+    with blaming(recipe.agent_file):
+        runs[agent.name] = runs_with(agent, agent_settings)
     files[KNOWN_RUNS] = precompile(module_source(runs), "known_runs.py", architecture, "-O3")
-    if native and architecture in PROCESSORS:
+    if native and architecture in PROCESSORS and not agent_obstacle(recipe):
         files |= machine_code(recipe, wiring, architecture)
         setup["native"] = True
-    code = b"".join(data for path, data in files.items() if path not in (INITIAL, *own))
+    unproved = (INITIAL,) if recipe.agent_file else (INITIAL, *own)
+    code = b"".join(data for path, data in files.items() if path not in unproved)
     setup["build"] = digest(code)[:16]  # a new one makes the board prove itself again
     return files | {SETUP: json.dumps(setup).encode()}

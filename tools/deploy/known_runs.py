@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from learnling.agent import Agent
 from learnling.agents import agent_class
 from learnling.errors import Refusal
-from learnling.runtime.replay import build, replay
-from learnling.servo_steps import ServoSteps
-from learnling.spaces import Box, Discrete
+from learnling.runtime.replay import build, problem_of, replay
+from learnling.spaces import Discrete
 from learnling.tasks.arm import Arm
 from learnling.tasks.beam import Beam
 
 from ..native.robots import is_heavy
+from ..project.agents import is_ours
 
 if TYPE_CHECKING:
     from learnling.runtime.replay import Problem
@@ -28,12 +28,7 @@ HEADING = '''\
 '''
 
 
-def problem_of(observations: Box, actions: Box | Discrete, **settings: float) -> "Problem":
-    kind = next(kind for kind in (ServoSteps, Discrete, Box) if isinstance(actions, kind))
-    return observations.layout(), kind.__name__, actions.layout(), settings
-
-
-def record(agent: str, problems: Iterable["Problem"]) -> "Runs":
+def record(agent: type[Agent], problems: Iterable["Problem"]) -> "Runs":
     """The runs of those problems that the agent takes."""
     runs = []
     for problem in problems:
@@ -63,15 +58,17 @@ def stock_runs(agent: str) -> "Runs":
         problem_of(Beam.observations, Beam.actions, **settings),
         problem_of(Arm.observations, Arm.actions, **settings),
     )
-    return record(agent, [choice, command]) or record(agent, [servo_steps])
+    kind = agent_class(agent)
+    return record(kind, [choice, command]) or record(kind, [servo_steps])
 
 
 def runs_with(agent: Agent, settings: Mapping[str, float]) -> "Runs":
-    """The stock ones, and this very agent's run unless it is heavy."""
-    if is_heavy(type(agent)):
-        return stock_runs(agent.name)
-    own = record(agent.name, [problem_of(agent.observations, agent.actions, **settings)])
-    return own + [run for run in stock_runs(agent.name) if run not in own]
+    """The stock ones if it is ours, and this very agent's run unless it is also heavy."""
+    stock = stock_runs(agent.name) if is_ours(agent.name) else []
+    if stock and is_heavy(type(agent)):
+        return stock
+    own = record(type(agent), [problem_of(agent.observations, agent.actions, **settings)])
+    return own + [run for run in stock if run not in own]
 
 
 def module_source(runs: Mapping[str, "Runs"]) -> str:

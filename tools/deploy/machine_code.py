@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from learnling.agent import Agent
 from learnling.runtime.installation import MACHINE_CODE
-from learnling.runtime.replay import replay
+from learnling.runtime.replay import problem_of, replay
 
 from ..native.blueprint import Blueprint, declaration, whole_robot
 from ..native.cache import built, folder_for
 from ..native.mpy import FILES, PROCESSORS, write_module
 from ..native.robots import blueprint_of, is_heavy, is_repeatable
 from ..project.recipe import Recipe
-from .known_runs import problem_of
 from .modules import PACKAGE
 
 if TYPE_CHECKING:
@@ -54,6 +53,8 @@ class _KnownRun:
         self.observations, self.weights = agent.observations, agent.weights
         self.learning = True
         self.lines: list[bytes] = []
+        if hasattr(agent, "is_own"):
+            self.is_own = True
         for name in ("start", "step", "skip", "end"):
             setattr(self, name, partial(self.call, name))
 

@@ -11,7 +11,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from learnling.agents import NAMES
 from learnling.storage.checkpoint import HEADER_BYTES, MAGIC
 from learnling.storage.crc import CRC_BYTES
 from learnling.storage.files import FOLDER, path_of
@@ -19,6 +18,7 @@ from learnling.storage.inspection import stated_size
 from learnling.storage.store import CHECKPOINT_AT
 from learnling.task import Task
 
+from ..project.agents import is_ours
 from ..project.beside import Modules
 from ..project.recipe import Recipe, checkpoint_of
 from .bundle import BESIDE, SETUP, USER_TASK
@@ -82,7 +82,7 @@ def saved_agents(on_files: FileCall, task: str) -> list[str]:
         deployed = json.loads(on_files("read", SETUP, 0, -1))["agent"]
     except (ValueError, KeyError, TypeError):
         deployed = None
-    return sorted(agents.intersection(NAMES), key=lambda agent: (agent != deployed, agent))
+    return sorted(filter(is_ours, agents), key=lambda agent: (agent != deployed, agent))
 
 
 def newest(slots: list[Save]) -> Save:

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from learnling.agent import Agent
-from learnling.agents import agent_class
 from learnling.buffers import table
 from learnling.choices import unknown
 from learnling.errors import Refusal
 from learnling.storage.checkpoint import Checkpoint
 
 from ..choice.rule import Declared, pick
+from ..project.agents import agent_type, require_weights
 from ..project.recipe import Recipe, read_checkpoint
+from ..translate import guard
 from .cells import Levels, suits_a_table
 from .environment import STEP_LIMIT, Environment
 from .flat_space import Floats
@@ -29,16 +30,21 @@ class Learner:
         self.actions = Actions(environment)
         declared = Declared(self.scales.space, self.actions.space, settings=[STEP_LIMIT.name])
         self.picked = pick(recipe, declared)
-        agent_type = agent_class(self.picked.agent)
-        if agent_type.name == "mpc":
+        kind = agent_type(self.picked.agent)
+        if kind.name == "mpc":
             self.scales = LinearScales(environment)
-        known = [parameter.name for parameter in agent_type.PARAMETERS]
+        elif recipe.agent_file and suits_a_table(environment):
+            self.scales = Levels(environment)
+        known = [parameter.name for parameter in kind.PARAMETERS]
         for name in recipe.settings.keys() - {*known, STEP_LIMIT.name}:
             raise unknown("setting", name, [*known, STEP_LIMIT.name])
         settings = {"reward_scale": 1 / REWARD_COUNTS} | recipe.settings
         settings = {name: value for name, value in settings.items() if name in known}
         tiles = {name: value for name, value in settings.items() if name != "tabular"}
-        self.agent = agent_type(self.scales.space, self.actions.space, recipe.seed, **tiles)
+        self.agent = kind(self.scales.space, self.actions.space, recipe.seed, **tiles)
+        if recipe.agent_file:
+            require_weights(self.agent, recipe.agent_file)
+            guard(self.agent)
         if "tabular" in known and suits_a_table(environment):
             self.try_table(environment, recipe, settings)
         if settings.get("tabular") and not self.agent.get("tabular"):

@@ -1,6 +1,7 @@
 """The blueprint of a recipe: of all of its robot if that can be, or else of its agent."""
 
 import ast
+import inspect
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -36,10 +37,11 @@ _IMPURE = {"open", "input", "eval", "exec", "__import__"}
 
 
 def is_repeatable(recipe: Recipe) -> bool:
-    """Whether the task's `setup` is sure to leave on a board what it leaves here."""
-    if not recipe.task_file:
-        return True
-    modules = Modules(recipe.task_file)
+    """Whether making the task and the agent is sure to leave on a board what it leaves here."""
+    return all(map(_is_pure, recipe.own_modules()))
+
+
+def _is_pure(modules: Modules) -> bool:
     imported = {name for path in modules.trees for name in modules.imports_of(path)}
     own = {name.partition(".")[0] for name in modules.imported.values()}
     nodes = (node for tree in modules.trees.values() for node in live_nodes(tree))
@@ -54,8 +56,17 @@ def is_heavy(agent_type: type[Agent]) -> bool:
 
 
 def sources_of(recipe: Recipe) -> list[tuple[Path, bytes]]:
-    files = Modules(recipe.task_file).trees if recipe.task_file else ()
-    return [(path, path.read_bytes()) for path in files]
+    return [(path, path.read_bytes()) for path in recipe.own_trees()]
+
+
+def agent_obstacle(recipe: Recipe) -> str | None:
+    """Why a user's own agent cannot be machine code, if it cannot."""
+    try:
+        if recipe.agent_file:
+            agent_blueprint(replace(recipe, seed=0, load=None).build().agent)
+    except Refusal as reason:
+        return str(reason)
+    return None
 
 
 def blueprint_folder(recipe: Recipe, wiring: "Wiring", planner: Planner) -> Path:
@@ -90,7 +101,9 @@ def agent_folder(agent: Agent) -> Path:
         (type(space).__name__, space.layout()) for space in (agent.observations, agent.actions)
     ]
     numbers = {name: value for name, value in vars(agent).items() if isinstance(value, int)}
-    return folder_for(agent.name, spaces, list(agent.settings), agent.continuing, numbers)
+    own = Modules(Path(inspect.getfile(type(agent)))).trees if hasattr(agent, "is_own") else ()
+    sources = [(path, path.read_bytes()) for path in own]
+    return folder_for(agent.name, sources, spaces, list(agent.settings), agent.continuing, numbers)
 
 
 def agent_blueprint(fresh: Agent) -> Blueprint:

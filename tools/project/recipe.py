@@ -1,12 +1,13 @@
 """What the user asked to run, in a form that any process or target can rebuild."""
 
 import argparse
+import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from learnling.agents import NAMES
+from learnling.agent import Agent
 from learnling.errors import Refusal
 from learnling.runtime.assembly import assemble
 from learnling.runtime.session import Session
@@ -16,6 +17,8 @@ from learnling.task import Task
 from learnling.tasks import task_class
 
 from ..translate import guard
+from .agents import agent_file, agent_type, is_ours, require_weights
+from .beside import Modules
 from .board_sources import board_sources
 from .direct import DirectUse
 from .standin_time import TIME
@@ -48,7 +51,7 @@ def _outside_simulated_time() -> Iterator[None]:
 @dataclass(frozen=True)
 class Recipe:
     task: str  # a built-in name, or the path of the user's file
-    agent: str = "auto"
+    agent: str = "auto"  # likewise
     settings: dict[str, float] = field(default_factory=dict)
     seed: int = 0
     load: Path | None = None
@@ -65,10 +68,21 @@ class Recipe:
         return path if path.suffix == ".py" or len(path.parts) > 1 else None
 
     @property
+    def agent_file(self) -> Path | None:
+        return agent_file(self.agent)
+
+    @property
     def own_file(self) -> Path | None:
-        """Where the user's code begins in a simulation, if there is any: the task, or its rig."""
+        """Where the user's code begins in a simulation, if there is any."""
         rig = Path(self.model) if self.model and self.model.endswith(".py") else None
-        return self.task_file or rig
+        return self.task_file or rig or self.agent_file
+
+    def own_modules(self) -> list[Modules]:
+        """Those of the user's task, and those of the user's agent."""
+        return [Modules(file) for file in (self.task_file, self.agent_file) if file]
+
+    def own_trees(self) -> dict[Path, ast.Module]:
+        return {path: tree for each in self.own_modules() for path, tree in each.trees.items()}
 
     def having(self, **settings: float) -> "Recipe":
         return replace(self, settings=self.settings | settings)
@@ -80,10 +94,13 @@ class Recipe:
         data = read_checkpoint(self.load)
         require_whole(data, str(self.load))
         agent, _ = names_in(data)
-        return agent if agent in NAMES else None
+        return agent if is_ours(agent) else None
 
     def task_type(self) -> type[Task]:
         return task_in(self.task_file) if self.task_file else task_class(self.task)
+
+    def agent_type(self) -> type[Agent]:
+        return agent_type(self.agent)
 
     def direct_use(self) -> DirectUse | None:
         """How the task reaches the hardware itself, if it does. Ask after building it."""
@@ -104,16 +121,34 @@ class Recipe:
         return [self.task_type().__name__, sources]
 
     def board_sources(self) -> dict[str, str]:
-        assert self.task_file
-        require_board_imports(self.task_file)
-        return board_sources(self.task_file, self.build().task)
+        """Of the user's task and agent. A board has one folder for all that they import."""
+        sources = self.agent_sources()
+        if self.task_file:
+            require_board_imports(self.task_file)
+            for path, text in board_sources(self.task_file, self.build().task).items():
+                homes = {each.folder for each in self.own_modules()}
+                if sources.get(path, text) != text and len(homes) > 1:
+                    raise Refusal(f"the task and the agent each import a {path}: rename one")
+                sources[path] = text
+        return sources
+
+    def agent_sources(self) -> dict[str, str]:
+        if not self.agent_file:
+            return {}
+        require_board_imports(self.agent_file)
+        return board_sources(self.agent_file, self.build().agent)
 
     def build(self) -> Session:
         """A fresh task and agent on CPython, with the checkpoint loaded."""
-        with blaming(self.task_file), _outside_simulated_time():
-            session = assemble(self.task_type(), self.agent, self.seed, self.settings)
+        with blaming(self.task_file or self.agent_file), _outside_simulated_time():
+            task, kind = self.task_type(), None if self.agent == "auto" else self.agent_type()
+            name = kind.name if kind else self.agent
+            session = assemble(task, name, self.seed, self.settings, kind)
             if not self.direct_use():
                 guard(session.task)
+            if self.agent_file:
+                require_weights(session.agent, self.agent_file)
+                guard(session.agent)
         if self.load:
             checkpoint_of(session).load(read_checkpoint(self.load), str(self.load))
         return session

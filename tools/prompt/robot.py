@@ -1,6 +1,8 @@
 """The board's own Robot, with its pins on a rig and its files in the current folder."""
 
+import sys
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from learnling.errors import Refusal
@@ -88,8 +90,13 @@ class SimulatedRobot(Robot):
         chip: Any = Microcontroller(self.circuit, edge_pins(self.rig.task, pins))
         self.board = Board(pins, chip, chip)
         self.console = Terminal()  # type: ignore[assignment]
-        super().__init__(recipe.task_type(), recipe.agent, seed, pins, **recipe.settings)
+        name = recipe.agent_type().name
+        if recipe.agent_file:  # deploy would put it among ours
+            link: Any = SimpleNamespace(**{name.capitalize(): recipe.agent_type()})
+            sys.modules[f"learnling.agents.{name}"] = link
+        super().__init__(recipe.task_type(), name, seed, pins, **recipe.settings)
         guard(self.task)
+        guard(self.agent)
         self.hardware.mark = self.mark
         attend(self.hardware)
         if effort_of(type(self.agent)):  # CPython would be slower than the robot
@@ -108,7 +115,8 @@ class SimulatedRobot(Robot):
             if not isinstance(task, str):
                 raise Refusal("a task needs a rig: give its file to `learnling repl`")
             recipe = Recipe(task)
-        if agent not in (None, "auto", recipe.agent):
+        deployed = recipe.agent_type().name if recipe.agent_file else recipe.agent
+        if agent not in (None, "auto", deployed):
             of_task = {parameter.name for parameter in own.PARAMETERS}
             kept = {name: value for name, value in recipe.settings.items() if name in of_task}
             recipe = replace(recipe, agent=str(agent), settings=kept, load=None)

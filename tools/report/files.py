@@ -6,8 +6,7 @@ import tempfile
 from itertools import count
 from pathlib import Path
 
-from learnling.agents import NAMES
-
+from ..project.agents import is_ours
 from ..sim.run import Run
 
 EARLIER = "earlier-runs"
@@ -41,7 +40,7 @@ def _change_places(out: Path) -> Path | None:
         # A folder with a curve is a run of its own, and stays unless it is in the way.
         in_the_way = [
             name
-            for name in _agent_folders(out)
+            for name in _agent_folders(out, written)
             if (written / name).exists() or not (out / name / "curve.png").exists()
         ]
         _move_run(out, leaving, in_the_way)
@@ -52,13 +51,15 @@ def _change_places(out: Path) -> Path | None:
             leaving.rename(kept)
         written.rename(arriving)
     if arriving.exists():
-        _move_run(arriving, out, _agent_folders(arriving))
+        _move_run(arriving, out, _agent_folders(arriving, arriving))
         arriving.rmdir()
     return kept
 
 
-def _agent_folders(folder: Path) -> list[str]:
-    return [name for name in (*NAMES, "auto") if (folder / name).is_dir()]
+def _agent_folders(folder: Path, new_run: Path) -> list[str]:
+    """Only the new run knows the names of a user's own agents."""
+    names = sorted(path.name for path in folder.iterdir() if path.is_dir())
+    return [name for name in names if name == "auto" or is_ours(name) or (new_run / name).is_dir()]
 
 
 def _move_run(source: Path, target: Path, agents: list[str]) -> None:

@@ -1,10 +1,10 @@
 """The settings tables, for `learnling settings` and for the manual."""
 
-from learnling.agents import NAMES as AGENTS
 from learnling.agents import agent_class
 from learnling.parameters import Tunable
 from learnling.tasks import NAMES as TASKS
 
+from ..project.agents import agent_names
 from ..project.recipe import Recipe
 from ..rigs import rig_type
 from .summary import markdown_table
@@ -34,7 +34,9 @@ def rows(owner: type[Tunable]) -> list[list[str]]:
 
 
 def manual_page() -> str:
-    owners: dict[str, type[Tunable]] = {f"Agent `{name}`": agent_class(name) for name in AGENTS}
+    owners: dict[str, type[Tunable]] = {
+        f"Agent `{name}`": agent_class(name) for name in agent_names()
+    }
     for name in TASKS:
         owners[f"Task `{name}`"] = Recipe(name).task_type()
         owners[f"Rig `{name}`"] = rig_type(Recipe(name))

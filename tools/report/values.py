@@ -18,7 +18,7 @@ from learnling.buffers import ZERO
 @singledispatch
 def value_of(agent: Agent, action: int) -> float:
     """Call this right after `start` has returned the action. Each agent has its own unit."""
-    raise NotImplementedError
+    return math.nan  # its maps show only the policy
 
 
 @value_of.register

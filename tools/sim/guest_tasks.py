@@ -1,4 +1,4 @@
-"""Runs on MicroPython: finds the task that `Recipe.portable_task` describes."""
+"""Runs on MicroPython: finds the task of `Recipe.portable_task`, and the user's agent."""
 
 import errno
 import io
@@ -10,6 +10,7 @@ from learnling.tasks import task_class
 if TYPE_CHECKING:
     from typing import Any
 
+    from learnling.agent import Agent
     from learnling.task import Task
 
 _MOUNT = "/beside"
@@ -36,6 +37,20 @@ class Sources:
 def task_from(name: str, sources: "dict[str, str] | None" = None) -> "type[Task]":
     if not sources:
         return task_class(name)
+    _mount(sources)
+    found: type[Task] = getattr(__import__("user_task"), name)
+    return found
+
+
+def agent_from(sources: "dict[str, str]") -> "type[Agent]":
+    _mount(sources)
+    found: type[Agent] = __import__("user_agent_link").Own
+    return found
+
+
+def _mount(sources: "dict[str, str]") -> None:
+    if _MOUNT in sys.path:  # the task's have the agent's among them
+        return
     time: Any = __import__("standin_time").TIME
     __import__("vfs").mount(Sources(sources), _MOUNT)
     # The user's modules may have the same names as the simulator's.
@@ -43,8 +58,6 @@ def task_from(name: str, sources: "dict[str, str] | None" = None) -> "type[Task]
         del sys.modules[module]
     sys.modules["time"] = sys.modules["utime"] = time
     sys.path.insert(0, _MOUNT)
-    found: type[Task] = getattr(__import__("user_task"), name)
-    return found
 
 
 def traceback_of(error: Exception) -> str:

@@ -1,15 +1,17 @@
-"""Make a user's task fault as Python wherever it would as C, and never wrap on MicroPython."""
+"""Make a user's code fault as Python wherever it would as C, and never wrap on MicroPython."""
 
 from collections.abc import Mapping
 from importlib.util import decode_source
 from pathlib import Path
 from typing import NamedTuple
 
+from learnling.agent import Agent
 from learnling.buffers import shorts
 from learnling.errors import Refusal
 from learnling.spaces import Box
 from learnling.task import Task
 
+from .agent_calls import AgentCalls
 from .interface import Entry
 from .program import analysed
 from .rewriting import Rewriter
@@ -25,7 +27,7 @@ class Survey(NamedTuple):
     functions: set[Source]  # the user's own
 
 
-_guarded: set[tuple[type[Task], bytes]] = set()
+_guarded: set[tuple[type, bytes]] = set()
 
 
 def survey(entries: Mapping[str, Entry], shared: Mapping[str, object]) -> Survey:
@@ -56,17 +58,25 @@ def survey_task(task: Task) -> Survey:
         return survey(entries, shared)
 
 
+def survey_of(owner: Task | Agent) -> Survey:
+    if isinstance(owner, Task):
+        return survey_task(owner)
+    calls = AgentCalls(owner)
+    entries = calls.entries("int32_t") | {"retune": Entry(owner.retune)}
+    return survey(entries, calls.shared() | {"settings": owner.settings})
+
+
 def guarded_source(path: str, names: dict[str, object], limits: list[Limit]) -> str:
     """The text of a user's file for MicroPython, with every line where it was."""
     return _rewriter(path, names, limits).text
 
 
-def guard(task: Task) -> None:
-    """Give a user's task on CPython the limits that it has as C."""
-    key = type(task), bytes(task.settings)
-    if key in _guarded or type(task).__module__.startswith("learnling."):
+def guard(owner: Task | Agent) -> None:
+    """Give a user's task or agent on CPython the limits that it has as C."""
+    key = type(owner), bytes(owner.settings)
+    if key in _guarded or type(owner).__module__.startswith("learnling."):
         return
-    limits, sources = survey_task(task)
+    limits, sources = survey_of(owner)
     _guarded.add(key)
     for path, names in {each.path: each.function.__globals__ for each in sources if limits}.items():
         rewriter = _rewriter(path, names, limits)

@@ -1,26 +1,11 @@
-"""The agents, by name."""
+"""The agents, by name. Each is the class of that name, capitalised, in the module of that name."""
 
 from learnling import load
-from learnling.choices import unknown
 from learnling.native import TYPE_CHECKING
 from learnling.spaces import Box, Discrete
 
 if TYPE_CHECKING:
     from learnling.agent import Agent
-
-# Each is the class of that name, capitalised, in the module of that name.
-NAMES = (
-    "balancer",
-    "gait",
-    "general",
-    "mpc",
-    "paper",
-    "pointer",
-    "reinforce",
-    "sarsa",
-    "srv",
-    "ssr",
-)
 
 
 def best_for(
@@ -42,7 +27,5 @@ def fits_balancer(observations: Box, actions: "Box | Discrete") -> bool:
 
 
 def agent_class(name: str) -> "type[Agent]":
-    if name not in NAMES:
-        raise unknown("agent", name, NAMES + ("auto",))
     found: type[Agent] = load("agents." + name, name[0].upper() + name[1:])
     return found

@@ -2,7 +2,8 @@
 
 import os
 
-from learnling.agents import NAMES, agent_class, best_for
+from learnling.agents import agent_class, best_for
+from learnling.errors import Refusal
 from learnling.native import TYPE_CHECKING
 from learnling.storage.files import FOLDER
 
@@ -17,7 +18,7 @@ def choose(task: "type[Task]", setup: "dict[str, Any]", settings: "dict[str, flo
     usual = best_for(task.observations, task.actions, task.balancing, task.continuing)
     saved = makers(task.name)
     unused = ""
-    for agent in (setup.get("agent"), usual) + NAMES:
+    for agent in (setup.get("agent"), usual) + tuple(sorted(saved)):
         if agent in saved:
             try:
                 known = [each.name for each in task.PARAMETERS + agent_class(agent).PARAMETERS]
@@ -34,6 +35,18 @@ def choose(task: "type[Task]", setup: "dict[str, Any]", settings: "dict[str, flo
     )
     print(f"auto chose {usual}, since {why}{unused}")
     return usual
+
+
+def require_present(agent: str) -> None:
+    try:
+        agent_class(agent)
+    except (ImportError, AttributeError):
+        from learnling.runtime.known_runs import RUNS
+
+        there = ", ".join(sorted(RUNS))
+        raise Refusal(  # noqa: B904
+            f"unknown agent '{agent}': this board has {there}, and learnling deploy copies others"
+        )
 
 
 def makers(task: str) -> "list[str]":

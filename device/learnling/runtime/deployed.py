@@ -31,9 +31,9 @@ def deployed(
     build = setup.get("build")
     task = task or setup.get("task", "arm")
     try:
+        if "beside" in setup:
+            load("runtime.beside", "put_first")(FOLDER + "beside", setup["beside"])
         if setup.get("class") and task == setup["task"]:
-            if "beside" in setup:
-                load("runtime.beside", "put_first")(FOLDER + "beside", setup["beside"])
             task = getattr(import_from("", "user_task"), setup["class"])
         task_type = task_class(task) if isinstance(task, str) else task
         if task_type.name != setup.get("task"):
@@ -46,6 +46,8 @@ def deployed(
             agent = None if foreign else setup.get("agent")
         if not agent or agent == "auto":
             agent = load("runtime.choosing", "choose")(task_type, setup, settings)
+        if agent != setup.get("agent"):
+            load("runtime.choosing", "require_present")(agent)
         timed = agent == setup.get("agent")
         if timed:
             chosen.update(setup.get("agent_settings", {}))

@@ -27,12 +27,12 @@ def prove_viper(agent: str) -> None:
     from learnling.runtime.known_runs import RUNS
     from learnling.runtime.replay import build, replay
 
-    agent_class(agent)  # may refuse the name
+    kind = agent_class(agent)
     if agent not in RUNS:
         raise Refusal(f"there is no known run of {agent} on this board: use learnling deploy")
     _announce(agent)
     for problem, expected in RUNS[agent]:
-        _require(agent, lambda: replay(build(agent, problem)), expected)  # noqa: B023
+        _require(agent, lambda: replay(build(kind, problem)), expected)  # noqa: B023
 
 
 def prove_compiled(agent: str, compiled: "Compiled", layout: "dict[str, Any]") -> None:

@@ -1,6 +1,5 @@
 """A short run that needs no robot, and ends in the same sum wherever the code is compiled right."""
 
-from learnling.agents import agent_class
 from learnling.buffers import shorts
 from learnling.fixed import rescale
 from learnling.native import TYPE_CHECKING, const
@@ -26,12 +25,19 @@ _EPISODES = (
     (False, 6, 20),
 )
 _SKIPPED = const(9)  # the step with a doubtful observation
+_MILD = const(50)  # a user's agent need not take rewards that its task never gives
 _SPAN = const(256)  # of the made-up plant's state
 
 
-def build(agent: str, problem: "Problem") -> "Agent":
+def problem_of(observations: Box, actions: "Box | Discrete", **settings: float) -> "Problem":
+    kind = "Box" if isinstance(actions, Box) else "Discrete"
+    kind = "ServoSteps" if hasattr(actions, "joints") else kind
+    return observations.layout(), kind, actions.layout(), settings
+
+
+def build(agent: "type[Agent]", problem: "Problem") -> "Agent":
     observations, actions = spaces_of(problem[0], problem[1], problem[2])
-    return agent_class(agent)(observations, actions, 1, **problem[3])
+    return agent(observations, actions, 1, **problem[3])
 
 
 def spaces_of(
@@ -61,6 +67,7 @@ def replay(agent: "Agent") -> str:
     state = [0] * box.size
     noise = 1
     sums: list[object] = []
+    largest = _MILD if hasattr(agent, "is_own") else 32768
     for learning, steps, last_reward in _EPISODES:
         agent.learning = learning
         for step in range(steps):
@@ -79,7 +86,7 @@ def replay(agent: "Agent") -> str:
                 sums.append(value)
                 noise += value
         if last_reward:
-            agent.end(last_reward)
+            agent.end(max(-largest, min(last_reward, largest)))
     sums.extend(crc_of(bytes(agent.weights)))
     if hasattr(agent, "run_rare_kernels"):  # those that so short a run would never reach
         agent.run_rare_kernels()

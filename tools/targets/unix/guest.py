@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 
     from learnling.parts import Wiring
 
-    from ...sim.guest_tasks import task_from, traceback_of
+    from ...sim.guest_tasks import agent_from, task_from, traceback_of
     from ...sim.standin import edge_pins, simulated_hardware
 else:
-    from guest_tasks import task_from, traceback_of
+    from guest_tasks import agent_from, task_from, traceback_of
     from standin import edge_pins, simulated_hardware
 
 
@@ -69,13 +69,15 @@ class Guest:
         self,
         task: "list[Any]",
         agent: str,
+        agent_sources: "dict[str, str]",
         seed: int,
         settings: "dict[str, float]",
         wiring: "Wiring",
         saved: str,
     ) -> None:
         task_type = task_from(*task)
-        self.session = session = assemble(task_type, agent, seed, settings)
+        own = agent_from(agent_sources) if agent_sources else None
+        self.session = session = assemble(task_type, agent, seed, settings, own)
         self.weights = Checkpoint(session.agent, session.task.name, session.task.period_ms)
         if saved:
             self.weights.load(bytes.fromhex(saved), "the checkpoint")

@@ -27,7 +27,8 @@ class MicroPython(Runtime):
         self.callback(self.guest.kill)
         task = recipe.portable_task()
         saved = checkpoint_of(twin).dump().hex() if recipe.load else ""
-        self.call("open", task, recipe.agent, recipe.seed, recipe.settings, wiring, saved)
+        agent = twin.agent.name, recipe.agent_sources()
+        self.call("open", task, *agent, recipe.seed, recipe.settings, wiring, saved)
 
     def episode(self, learning: bool, step_limit: int) -> None:
         self.call("episode", learning, step_limit)

@@ -1,0 +1,91 @@
+"""Take a user's own agent through a made-up run, and note what it does wrong."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from learnling.agent import Agent
+from learnling.runtime.replay import problem_of, replay
+from learnling.spaces import Box
+
+from ..project.board_sources import AGENT
+from ..project.recipe import Recipe
+from ..project.user_files import blaming
+from ..toolchains import start_micropython
+
+GUEST = Path(__file__).with_name("agent_guest.py")
+
+
+class _Watched:
+    """Stands in for the agent."""
+
+    is_own = True
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent = agent
+        self.observations, self.weights = agent.observations, agent.weights
+        self.learning = True
+        self.mistakes: dict[str, str] = {}
+        for name in ("start", "step", "skip", "end"):
+            setattr(self, name, partial(self.call, name))
+
+    def call(self, name: str, *given: Any) -> Any:
+        agent, before = self.agent, bytes(self.weights)
+        agent.learning = self.learning
+        action = getattr(agent, name)(*given)
+        if agent.weights is not self.weights:
+            self.mistakes["weights"] = f"{name} replaces self.weights: fill it in place."
+        if not self.learning and bytes(self.weights) != before:
+            self.mistakes["frozen"] = f"{name} changes the weights while self.learning is false."
+        if name != "end" and (wanted := _wanted(agent, action)):
+            self.mistakes.setdefault("action", f"{name} must return {wanted}, not {action!r}.")
+            return 0
+        return action
+
+
+def _wanted(agent: Agent, action: Any) -> str | None:
+    """What an action should be, if this is not one."""
+    space = agent.actions
+    low, high = (space.low, space.high) if isinstance(space, Box) else ((0,), (space.count - 1,))
+    if len(low) == 1:
+        sound = isinstance(action, int) and low[0] <= action <= high[0]
+        return None if sound else f"a whole number from {low[0]} to {high[0]}"
+    sound = getattr(action, "typecode", "") == "h" and len(action) == len(low)
+    sound = sound and all(
+        least <= each <= most for least, each, most in zip(low, action, high, strict=True)
+    )
+    return None if sound else f"an array from shorts({len(low)}), within the Box of actions"
+
+
+def agent_mistakes(recipe: Recipe) -> Iterator[str]:
+    path = recipe.agent_file
+    assert path
+    watched: Any = _Watched(replace(recipe, seed=1, load=None).build().agent)
+    with blaming(path):
+        expected = replay(watched)
+    yield from (f"{path}: {mistake}" for mistake in watched.mistakes.values())
+    if shutil.which("micropython") and not watched.mistakes:
+        yield from _on_micropython(recipe, watched.agent, path, expected)
+
+
+def _on_micropython(recipe: Recipe, agent: Agent, path: Path, expected: str) -> Iterator[str]:
+    settings = {each.name: agent.get(each.name) for each in agent.PARAMETERS}
+    problem = problem_of(agent.observations, agent.actions, **settings)
+    order = [recipe.agent_sources(), problem, agent.continuing]
+    with start_micropython(GUEST) as guest:
+        output, _ = guest.communicate(json.dumps(order, ensure_ascii=False) + "\n")
+    last, place = output.strip().rpartition("\n")[2], f"{path}: a step"
+    for file, line in re.findall(r'File "/beside/(.*)", line (\d+)', output):
+        place = f"{path if file == AGENT else path.parent / file}: line {line}"
+    if "heap is locked" in last:
+        advice = "Use whole numbers, and make arrays in __init__."
+        yield f"{place} allocates, so the board will pause to collect. {advice}"
+    elif guest.returncode:
+        yield f"{place} fails on MicroPython: {last}"
+    elif last != expected:
+        yield f"{path} acts otherwise on MicroPython. Use whole numbers, and only self.random."
