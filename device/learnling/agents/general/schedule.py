@@ -16,6 +16,8 @@ TABULAR = const(4)
 
 # Times alpha
 _ONLINE_RATES = (32768, 51000, 12000, 32768, 32768)
+# What is left of that, once the first episodes are well past
+_CALMS = (32768, 12000, 32768, 32768, 32768)
 # Times alpha, at _USUAL_EFFORT
 _REPLAY_RATES = (0, 8000, 3500, 3500, 16384)
 # By how much a worse action's shortfall is widened
@@ -88,7 +90,8 @@ class Schedule:
             boost = _LAST_BOOST + scale(_FIRST_BOOST - _LAST_BOOST, early)
             self.random_share = scale(boost, self.random_share)
         rate = 3 * scale(to_fixed(settings.alpha, 15), pace)
-        self.rate = min((scale(rate, _ONLINE_RATES[regime]) + self.parts - 1) // self.parts, ONE)
+        online = scale(_ONLINE_RATES[regime], settled(3 * age, settings.settling, _CALMS[regime]))
+        self.rate = min((scale(rate, online) + self.parts - 1) // self.parts, ONE)
         # More effort makes smaller corrections, so that the kept steps are not learned by heart.
         rate = scale(rate, _REPLAY_RATES[regime]) * 2 * _USUAL_EFFORT
         if regime == EPISODIC:  # in the end, new steps teach more than the few that are kept
