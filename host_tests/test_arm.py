@@ -1,5 +1,6 @@
 """The arm's task and rig, and `pointer` on them."""
 
+import math
 from statistics import fmean
 
 import pytest
@@ -99,6 +100,92 @@ def test_a_room_too_bright_is_an_error(room):
 def test_a_dead_photocell_is_an_error():
     with pytest.raises(Fault, match="always reads 0"):
         run_arm(tamper=lambda rig: setattr(rig, "read", lambda _: 0))
+
+
+FLICKER = {"ambient": 0.14, "flicker": 0.032}
+WORN = [
+    FLICKER,
+    FLICKER | {"flicker": 0.14, "flicker_hz": 120.118},
+    {"cell_rise": 3, "cell_fall": 330},
+    {"cell_rise": 200, "cell_fall": 500},
+    {"servo_speed": 150},
+    {"elbow_share": 0.2},
+    FLICKER | {"cell_rise": 3, "cell_fall": 330, "servo_speed": 150},
+]
+
+
+@pytest.mark.parametrize("worn", WORN, ids=str)
+def test_it_works_with_worn_parts(worn):
+    results = run_arm(**worn).results
+    assert results["score"] >= results["best_possible"] - 1.5
+    assert results["false_hits"] == 0
+
+
+def test_measuring_costs_sound_parts_little_time():
+    results = run_arm().results
+    with_fixed_waits = 0.24 + 50 * 0.52 + 0.1 * results["learning_steps"]
+    assert results["learning_seconds"] < 1.05 * with_fixed_waits
+
+
+def test_servos_that_slow_down_in_mid_run_are_timed_again():
+    def tire(rig):
+        prepare = rig.prepare
+
+        def prepare_and_tire(episode):
+            prepare(episode)
+            if len(rig.episodes) == 10:
+                rig.base_speed = rig.elbow_speed = 120
+
+        rig.prepare = prepare_and_tire
+
+    results = run_arm(tamper=tire).results
+    assert results["score"] >= results["best_possible"] - 1.5
+    assert results["false_hits"] == 0
+
+
+def jam(rig):
+    """A base that jams if it is left at its lower stop, until the next episode."""
+    advance, begin = rig.advance, rig.begin
+
+    def stick(seconds):
+        advance(seconds)
+        rig.base_speed *= seconds < 0.5 or rig.base > 0
+
+    def free(episode):
+        begin(episode)
+        rig.base_speed = 600
+
+    rig.advance, rig.begin = stick, free
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"noise": 0.15}, "too noisy"),
+        ({"light": 0}, "never sees the LED"),
+        ({"cell_y": 500}, "never sees the LED"),
+        ({"servo_speed": 15}, "too slow"),
+        ({"tamper": jam}, "does not return"),
+    ],
+)
+def test_an_arm_that_cannot_work_says_why(settings, cause):
+    with pytest.raises(Fault, match=cause):
+        run_arm(episodes=20, **settings)
+
+
+def test_the_rig_has_the_worn_parts_that_it_is_given():
+    worn = {"cell_rise": 3, "cell_fall": 330, "servo_speed": 150, "elbow_share": 0.5}
+    rig = build_rig(Recipe("arm"), FLICKER | worn | {"noise": 0, "cone": 180})
+    readings = [rig.advance(0.0001) or rig.read("cell") for _ in range(100)]
+    assert (min(readings), max(readings)) == pytest.approx((0.108, 0.172), abs=0.0001)
+    rig.inputs["led"] = 1
+    rig.advance(0.003)
+    assert rig.level == pytest.approx(0.14 + 0.35 * (1 - 1 / math.e))
+    rig.advance(1)
+    rig.inputs.update(led=0, base=0, elbow=155)
+    rig.advance(0.33)
+    assert rig.level == pytest.approx(0.14 + 0.35 / math.e)
+    assert (rig.base, rig.elbow) == pytest.approx((77.5 - 49.5, 77.5 + 24.75))
 
 
 def test_the_buzzer_sounds_once_at_each_hit():

@@ -18,9 +18,6 @@ RANGE = 155
 STRAIGHT = RANGE / 2
 MOVE = 20
 REACH_MM = 200
-LIGHT = 0.35
-LAG_SECONDS = 0.02
-NOISE = 0.01
 SLICE_SECONDS = 0.005
 HIT, WASTED_LIGHT, DARK_MOVE = 50, -2, -1
 
@@ -71,6 +68,14 @@ class ArmRig(Rig):
         ),
         Parameter("move_x", -70.0, -1000, 1000, "where the cell moves to, in mm"),
         Parameter("move_y", 170.0, -1000, 1000, "where the cell moves to, in mm"),
+        Parameter("light", 0.35, 0, 1, "what the LED adds to a lit cell, as a share of full scale"),
+        Parameter("noise", 0.01, 0, 1, "of each reading: one standard deviation, as such a share"),
+        Parameter("flicker", 0.0, 0, 1, "how far the room light swings either way in a reading"),
+        Parameter("flicker_hz", 100.118, 0, 10000, "its frequency: about twice that of the mains"),
+        Parameter("cell_rise", 20.0, 0.1, 10000, "the cell's time constant in more light, in ms"),
+        Parameter("cell_fall", 20.0, 0.1, 10000, "the cell's time constant in less light, in ms"),
+        Parameter("servo_speed", float(SERVO_DEGREES_PER_SECOND), 0, 10000, "in degrees a second"),
+        Parameter("elbow_share", 1.0, 0, 100, "the elbow's speed, as a share of `servo_speed`"),
     )
 
     def setup(self) -> None:
@@ -78,7 +83,14 @@ class ArmRig(Rig):
         self.cone = self.get("cone")
         self.ambient = self.level = self.get("ambient")
         self.base = self.elbow = STRAIGHT
-        self.shone = self.seen = False  # at any reading in this step
+        self.light, self.noise = self.get("light"), self.get("noise")
+        self.rise, self.fall = self.get("cell_rise") / 1000, self.get("cell_fall") / 1000
+        self.base_speed = self.get("servo_speed")
+        self.elbow_speed = self.base_speed * self.get("elbow_share")
+        self.flicker, self.flicker_hz = self.get("flicker"), self.get("flicker_hz")
+        self.phase = self.random.uniform(0, math.tau) if self.flicker else 0.0
+        self.shone = False  # at any reading in this step
+        self.seen = False  # at the last of those
         self.hit = False
 
     def lit(self) -> bool:
@@ -86,19 +98,21 @@ class ArmRig(Rig):
 
     def advance(self, seconds: float) -> None:
         base, elbow = self.inputs.get("base", self.base), self.inputs.get("elbow", self.elbow)
+        self.phase += math.tau * self.flicker_hz * seconds
         while seconds > 0:
             sweeping = self.inputs["led"] and (self.base, self.elbow) != (base, elbow)
             span = min(seconds, SLICE_SECONDS) if sweeping else seconds
-            self.base = approach(self.base, base, SERVO_DEGREES_PER_SECOND * span)
-            self.elbow = approach(self.elbow, elbow, SERVO_DEGREES_PER_SECOND * span)
-            light = self.ambient + LIGHT * self.lit()
-            self.level = light + (self.level - light) * math.exp(-span / LAG_SECONDS)
+            self.base = approach(self.base, base, self.base_speed * span)
+            self.elbow = approach(self.elbow, elbow, self.elbow_speed * span)
+            light = self.ambient + self.light * self.lit()
+            lag = self.rise if light > self.level else self.fall
+            self.level = light + (self.level - light) * math.exp(-span / lag)
             seconds -= span
 
     def read(self, part: str) -> float:
-        self.shone |= bool(self.inputs["led"])
-        self.seen |= self.lit()
-        return self.level + self.random.gauss(0, NOISE)
+        if self.inputs["led"]:
+            self.shone, self.seen = True, self.lit()
+        return self.level + self.flicker * math.sin(self.phase) + self.random.gauss(0, self.noise)
 
     def prepare(self, episode: Episode) -> None:
         number = len(self.episodes) - 1
