@@ -27,14 +27,15 @@ _SETTLE_MS = const(35)  # after a servo's travel, for it to stop and the photoce
 _FIRST_SWING_MS = const(480)
 _LEAST_SWING_MS = const(300)
 _MOST_SWING_MS = const(8000)
+_SLOW_SWING_MS = const(1200)  # of a servo under load
 _LONG_SWING_MS = const(1800)  # the least that is allowed while the servos' speed is in doubt
 _MOST_FAILED_TIMINGS = const(4)  # in a row
 _TRUSTED_HITS = const(250)  # after which the servos are timed again
 _DOUBT = const(25)  # each light that is gone at a second look takes so many of those away
 
-_MOST_MISSES = const(600)  # in a row, before the task looks for the photocell itself
+_MANY_MISSES = const(120)  # in a row: servos that are not yet timed may be falling short
+_MOST_MISSES = const(600)  # before the task looks for the photocell itself
 _SEARCH_DEGREES = const(5)
-_SWEEP_MS = const(1200)
 
 
 class Photocell(Analog):
@@ -90,6 +91,8 @@ class Arm(Task):
             return _MOVE
         if not self.lit():
             self.misses = min(self.misses + 1, _MOST_MISSES)
+            if self.misses > _MANY_MISSES and not self.trust:
+                self.swing_ms = max(self.swing_ms, _SLOW_SWING_MS)
             return _WASTED_LIGHT
         self.ended = self.aimed = True
         self.misses = 0
@@ -165,7 +168,7 @@ class Arm(Task):
         for row in range(_RANGE // _SEARCH_DEGREES + 4):
             self.drive[BASE] = _RANGE if row & 1 else 0
             self.drive[ELBOW] = elbow
-            if self.meter.time_rise(max(self.swing_ms, _SWEEP_MS)):
+            if self.meter.time_rise(max(self.swing_ms, _SLOW_SWING_MS)):
                 self.lit_elbow = elbow
                 self.wait(self.swing_ms)
                 return
