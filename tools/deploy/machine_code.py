@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from learnling.parts import Wiring
 
 FOLDER = f"{PACKAGE}/{MACHINE_CODE}"
+MOST_TWIN_BYTES = 24576  # a Pico cannot hold a larger agent twice, and a self-test too
 PATHS = [FOLDER + name for name in (*FILES, "state", "table", "layout", "run")]
 
 
@@ -77,7 +78,7 @@ def machine_code(recipe: Recipe, wiring: "Wiring", architecture: str) -> dict[st
     known = {PATHS[-1]: b"\n".join([*run.lines, b"[]", bytes(run.weights)])}
     spaces = problem_of(run.agent.observations, run.agent.actions)[:3]
     facts: dict[str, object] = {"repeatable": is_repeatable(recipe), "spaces": spaces}
-    if is_heavy(type(run.agent)):
+    if is_heavy(type(run.agent)) or run.agent.size() > MOST_TWIN_BYTES:
         facts["shell"] = _shell_of(run.agent)
     return files_of(blueprint, architecture, **facts) | known
 
