@@ -4,11 +4,14 @@ import pytest
 from pytest import approx
 
 from learnling.errors import Fault
+from learnling_tools.deploy.machine_code import layout_in, machine_code
 from learnling_tools.gym.rig_env import RigEnv
 from learnling_tools.project.recipe import Recipe
 from learnling_tools.report import animation
 from learnling_tools.rigs import build_rig
 from learnling_tools.targets import simulate
+from learnling_tools.wiring.board import board_named
+from learnling_tools.wiring.plan import plan_wiring
 from support import robots
 from support.commands import ROOT
 
@@ -172,6 +175,12 @@ def test_the_rig_has_the_physics_of_the_case_that_it_comes_from():
     assert ours.along > 0.5  # into the first bend
     ours.aside = case.aside = 0.004
     assert ours.read("right-eye") == approx(case.read("eye1"))
+
+
+def test_a_pico_holds_its_agent_only_once_so_that_a_selftest_fits():
+    recipe = Recipe("line", "general")
+    wiring = plan_wiring(board_named("pico", "micropython"), recipe.task_type())
+    assert "shell" in layout_in(machine_code(recipe, wiring, "armv6m"))
 
 
 def test_it_can_be_animated(monkeypatch):
