@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from learnling.task import Task
 
 # Each is the class of that name, capitalised, in the module of that name.
-NAMES = ("arm", "beam", "crawler", "furuta", "laserbeam", "servobeam", "twowheel")
+NAMES = ("arm", "beam", "crawler", "furuta", "laserbeam", "line", "servobeam", "twowheel")
 
 
 def task_class(name: str) -> "type[Task]":
