@@ -14,7 +14,7 @@ from learnling_tools.check.overflow import board_integers
 def trial(agent, starts, outcome):
     """The switch's state at each step of one episode."""
     space = agent.actions
-    pose = table("h", map(starts.randint, space.joints.low, space.joints.high))
+    pose = table("h", map(starts.randint, space.joints.low, space.joints.high, strict=False))
     action, switches = agent.start(pose), []
     while len(switches) < 400:
         for joint, angle in enumerate(pose):

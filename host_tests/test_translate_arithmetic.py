@@ -87,7 +87,7 @@ class Subject:
         try:
             result = eval(form, {"a": a, "b": min(b, 99) if "<<" in form else b})
             subject.result = within(result, 63)
-        except (ArithmeticError, ValueError):
+        except ArithmeticError, ValueError:
             faulting[form].append(("run", *case))
             continue
         calls += [("run", *case), *(("part", at) for at in range(3))]

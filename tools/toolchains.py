@@ -17,8 +17,8 @@ INSTALL_LINES = {
     "avr-gcc": "sudo apt install gcc-avr avr-libc",
     "avrdude": "sudo apt install avrdude",
     "simavr": "sudo apt install simavr libsimavr-dev libelf-dev",
-    "node": "sudo apt install nodejs npm",
-    "npm": "sudo apt install nodejs npm",
+    "node": "conda install -c conda-forge nodejs=26 (or: brew install node)",
+    "npm": "conda install -c conda-forge nodejs=26 (or: brew install node)",
 }
 
 
@@ -31,7 +31,7 @@ def program(name: str) -> str:
 
 def start_micropython(
     script: Path, *arguments: str, heap_bytes: int = HEAP_BYTES
-) -> "subprocess.Popen[str]":
+) -> subprocess.Popen[str]:
     """Start a script on the unix port, with the device package and the simulated chip in reach."""
     tools = Path(__file__).parent
     folders = (DEVICE_PACKAGE.parent, tools / "sim", tools / "project")

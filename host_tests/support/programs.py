@@ -336,7 +336,7 @@ def answers(source, candidates, exact):
         try:
             results.append(int(subject.run(*arguments)))
             calls.append(("run", *arguments))
-        except (ArithmeticError, ValueError, UnboundLocalError):
+        except ArithmeticError, ValueError, UnboundLocalError:
             failures.append([*calls, ("run", *arguments)])
             subject = space["Subject"]()
             for _, *given in calls:

@@ -31,7 +31,7 @@ class Subject:
     source: str  # builds the agent on another interpreter, as `make()`
 
     @classmethod
-    def of(cls, label: str, fresh: Agent, recorder: Recorder) -> "Subject":
+    def of(cls, label: str, fresh: Agent, recorder: Recorder) -> Subject:
         return cls(label, fresh, recorder.tape, building_source(fresh, 0))
 
 

@@ -10,7 +10,7 @@ from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from learnling.agent import Agent
 from learnling.buffers import shorts
@@ -26,8 +26,6 @@ from ..wiring.board import Board
 from .counting import LineCounter, Work
 from .timing import COMFORTABLE, Form, agents_part, estimate
 from .workload import Span, workload_of
-
-Kept = TypeVar("Kept")
 
 _WARM_UP_STEPS = 200  # an agent may do its heavy work only once it has some experience
 _COUNTED_STEPS = 32
@@ -186,7 +184,7 @@ def _own_version() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
-def _kept(measure: Callable[[], Kept], *inputs: object) -> Kept:
+def _kept[Kept](measure: Callable[[], Kept], *inputs: object) -> Kept:
     """From the cache of builds, so that only the first run of a robot waits for it."""
 
     def write(folder: Path) -> None:

@@ -97,7 +97,7 @@ class Trial:
     def random_action(self) -> list[int]:
         actions = self.task.actions
         if isinstance(actions, Box):
-            return list(map(self.random.randint, actions.low, actions.high))
+            return list(map(self.random.randint, actions.low, actions.high, strict=False))
         return [self.random.randrange(actions.count)]
 
     @contextmanager

@@ -126,7 +126,7 @@ class Fitter:
         plain = Recipe(self.recipe.task, settings=settings)
         try:
             layout = blueprint_of(plain, plain_wiring(plain.build().task), loop_alone).layout
-        except (Fault, Refusal, OSError):
+        except Fault, Refusal, OSError:
             return "agent"
         return "agent" if "reason" in layout else "native"
 

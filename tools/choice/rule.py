@@ -26,7 +26,7 @@ class Declared(NamedTuple):
     period_ms: int = 0
 
     @classmethod
-    def by(cls, task: type[Task]) -> "Declared":
+    def by(cls, task: type[Task]) -> Declared:
         names = [parameter.name for parameter in task.PARAMETERS]
         kinds = task.balancing, task.continuing
         return cls(task.observations, task.actions, *kinds, names, task.period_ms)

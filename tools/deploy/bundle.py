@@ -65,7 +65,7 @@ def user_files(recipe: Recipe, sources: dict[str, str], architecture: str) -> di
 
 
 def bundle(
-    recipe: Recipe, wiring: "Wiring", architecture: str, native: bool = True
+    recipe: Recipe, wiring: Wiring, architecture: str, native: bool = True
 ) -> dict[str, bytes]:
     """By their paths on the board. There is machine code only for a processor that we build for."""
     session = recipe.build()

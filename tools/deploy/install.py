@@ -60,7 +60,7 @@ def deployed_beside(on_files: FileCall) -> list[str]:
     """The user's modules that the last deploy put on the board."""
     try:
         return [f"{BESIDE}/{path}" for path in json.loads(on_files("read", SETUP, 0, -1))["beside"]]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return []
 
 

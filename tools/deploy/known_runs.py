@@ -28,7 +28,7 @@ HEADING = '''\
 '''
 
 
-def record(agent: type[Agent], problems: Iterable["Problem"]) -> "Runs":
+def record(agent: type[Agent], problems: Iterable[Problem]) -> Runs:
     """The runs of those problems that the agent takes."""
     runs = []
     for problem in problems:
@@ -48,7 +48,7 @@ def _lightened(agent: str) -> dict[str, float]:
     return {"effort": 10.0, "budget": 8192.0} if is_heavy(agent_class(agent)) else {}
 
 
-def stock_runs(agent: str) -> "Runs":
+def stock_runs(agent: str) -> Runs:
     """One for each kind of action that the agent takes, for whatever task a Robot() names."""
     explores = any(each.name == "epsilon" for each in agent_class(agent).PARAMETERS)
     settings: dict[str, float] = {"epsilon": 0.25} if explores else {}
@@ -62,7 +62,7 @@ def stock_runs(agent: str) -> "Runs":
     return record(kind, [choice, command]) or record(kind, [servo_steps])
 
 
-def runs_with(agent: Agent, settings: Mapping[str, float]) -> "Runs":
+def runs_with(agent: Agent, settings: Mapping[str, float]) -> Runs:
     """The stock ones if it is ours, and this very agent's run unless it is also heavy."""
     stock = stock_runs(agent.name) if is_ours(agent.name) else []
     if stock and is_heavy(type(agent)):
@@ -71,7 +71,7 @@ def runs_with(agent: Agent, settings: Mapping[str, float]) -> "Runs":
     return own + [run for run in stock if run not in own]
 
 
-def module_source(runs: Mapping[str, "Runs"]) -> str:
+def module_source(runs: Mapping[str, Runs]) -> str:
     lines = ["RUNS = {"]
     for agent, its_runs in runs.items():
         lines += [f"    {agent!r}: (", *(f"        {run!r}," for run in its_runs), "    ),"]

@@ -72,7 +72,7 @@ def _shell_of(agent: Agent) -> dict[str, object]:
     return {"parameters": parameters, "layout": agent.layout(), "size": agent.size()}
 
 
-def machine_code(recipe: Recipe, wiring: "Wiring", architecture: str) -> dict[str, bytes]:
+def machine_code(recipe: Recipe, wiring: Wiring, architecture: str) -> dict[str, bytes]:
     blueprint = blueprint_of(recipe, wiring, whole_robot)
     run: Any = _KnownRun(replace(recipe, seed=0, load=None).build().agent)
     replay(run)

@@ -80,7 +80,7 @@ def saved_agents(on_files: FileCall, task: str) -> list[str]:
     agents = {save.agent for save in slots if save.task == task.replace("/", "_")}
     try:
         deployed = json.loads(on_files("read", SETUP, 0, -1))["agent"]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         deployed = None
     return sorted(filter(is_ours, agents), key=lambda agent: (agent != deployed, agent))
 
@@ -107,7 +107,7 @@ class Origins:
         try:
             last = json.loads(on_files("read", ORIGINS, 0, -1))
             task, version, self.versions = last["task"], last["version"], last["weights"]
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             task, version, self.versions = self.task, self.version if same_code else UNKNOWN, {}
         for save in self.saves:
             self.versions.setdefault(save.key, version if save.task == task else UNKNOWN)

@@ -40,7 +40,7 @@ def doubts_on(board: Board, direct: DirectUse) -> list[str]:
     ]
 
 
-def plan_around(board: Board, recipe: Recipe, path: Path | None = None) -> "Wiring":
+def plan_around(board: Board, recipe: Recipe, path: Path | None = None) -> Wiring:
     task = recipe.build().task
     wiring = plan_wiring(board, task, path)
     if not recipe.task_file:

@@ -12,7 +12,7 @@ class Busy(Refusal):
     """Another program has the port open."""
 
 
-def add_port(parser: "argparse._ActionsContainer") -> None:
+def add_port(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--port", metavar="P", help="default: the one board that is plugged in")
 
 

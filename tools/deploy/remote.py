@@ -64,7 +64,7 @@ def connect(port: str) -> Iterator[Remote]:
                 "make room with `mpremote ls` and `mpremote rm`, then deploy again"
             ) from None
         raise Fault(f"the board reported {reason}: reset it and deploy again") from None
-    except (TransportError, serial.SerialException):
+    except TransportError, serial.SerialException:
         raise Fault(f"{port} stopped answering: check the cable, then deploy again") from None
 
 

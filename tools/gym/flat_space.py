@@ -19,7 +19,7 @@ Floats = NDArray[np.float64]
 def numbers(given: Any, what: str, size: int) -> Floats:
     try:
         return np.array(given, float).reshape(size)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         wanted = f"{size} number{'s' * (size > 1)}"
         raise Fault(f"the environment gave {what} that is not {wanted}") from None
 
@@ -73,7 +73,7 @@ class FlatSpace:
             try:
                 for key in path:
                     member = member[key]
-            except (LookupError, TypeError):
+            except LookupError, TypeError:
                 raise Fault(f"the environment gave an observation with no {place}") from None
             rows.append(numbers(member, f"an observation{place}", size))
         return np.concatenate(rows) if rows[1:] else rows[0]

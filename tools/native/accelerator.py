@@ -34,7 +34,7 @@ class Accelerator:
     @classmethod
     def of_agent(
         cls, agent: Agent, fresh: Callable[[], Agent], insist: bool = False
-    ) -> "Accelerator":
+    ) -> Accelerator:
         def hand_over() -> Twin:
             twin = twin_of(agent_blueprint(fresh()), SimpleNamespace(agent=agent))
             twin.hasten(LEARNER)
@@ -52,7 +52,7 @@ class Accelerator:
             if self.insist or self.heavy or overdue or self.folder.exists():
                 self.decided = True
                 self.twin = self.hand_over()
-        except (Fault, Refusal, OSError):
+        except Fault, Refusal, OSError:
             self.decided = True  # CPython gives the same bits
             if self.insist:
                 raise

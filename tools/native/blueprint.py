@@ -61,7 +61,7 @@ class Blueprint:
         (folder / "blueprint.json").write_text(json.dumps(facts))
 
     @classmethod
-    def read(cls, folder: Path) -> "Blueprint":
+    def read(cls, folder: Path) -> Blueprint:
         facts = json.loads((folder / "blueprint.json").read_bytes())
         return cls(state=(folder / "state").read_bytes(), **facts)
 
@@ -74,14 +74,14 @@ def agent_alone(agent: Agent) -> Blueprint:
     return _Plan(SimpleNamespace(agent=agent), None).blueprint()
 
 
-def loop_alone(session: Session, wiring: "Wiring") -> Blueprint:
+def loop_alone(session: Session, wiring: Wiring) -> Blueprint:
     """The session with its scheduler and its parts, for a simulation."""
     plan = _Plan(session, session.task.observation)
     plan.add_loop(wiring)
     return plan.blueprint()
 
 
-def whole_robot(session: Session, wiring: "Wiring") -> Blueprint:
+def whole_robot(session: Session, wiring: Wiring) -> Blueprint:
     """That, with saving, the serial protocol and the REPL's calls."""
     plan = _Plan(session, session.task.observation)
     plan.add_loop(wiring)
@@ -120,7 +120,7 @@ class _Plan:
         self.block: object = None
         self.layout: dict[str, Any] = {}
 
-    def add_loop(self, wiring: "Wiring") -> None:
+    def add_loop(self, wiring: Wiring) -> None:
         session, task = self.session, self.session.task
         board: Any = BoardStandIn(self.drivers, wiring)
         hardware = Hardware(task, board)

@@ -42,7 +42,7 @@ class Drivers:
 class BoardStandIn:
     scheduler = None
 
-    def __init__(self, drivers: Drivers, wiring: "Wiring") -> None:
+    def __init__(self, drivers: Drivers, wiring: Wiring) -> None:
         self.drivers = drivers
         self.wiring = wiring
         self.channels: list[tuple[str, str, list[int]]] = []

@@ -29,7 +29,9 @@ def _function(head: str, lines: list[str]) -> str:
 
 def _driver(driver: CFunction, place: int) -> str:
     names = [f"argument_{at}" for at in range(len(driver.parameters))]
-    declared = ", ".join(["State *state", *map("{} {}".format, driver.parameters, names)])
+    declared = ", ".join(
+        ["State *state", *map("{} {}".format, driver.parameters, names, strict=False)]
+    )
     numbers = f"(int32_t[]){{{', '.join(names)}}}" if names else "0"
     answers = driver.result != "void"
     line = f"{'return ' * answers}drive(state, {place}, {2 * len(names) + answers}, {numbers});"

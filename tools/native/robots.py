@@ -69,12 +69,12 @@ def agent_obstacle(recipe: Recipe) -> str | None:
     return None
 
 
-def blueprint_folder(recipe: Recipe, wiring: "Wiring", planner: Planner) -> Path:
+def blueprint_folder(recipe: Recipe, wiring: Wiring, planner: Planner) -> Path:
     sources, settings = sources_of(recipe), sorted(recipe.settings.items())
     return folder_for(planner.__name__, recipe.task, sources, recipe.agent, settings, wiring)
 
 
-def blueprint_of(recipe: Recipe, wiring: "Wiring", planner: Planner) -> Blueprint:
+def blueprint_of(recipe: Recipe, wiring: Wiring, planner: Planner) -> Blueprint:
     """It serves any seed and any weights. Its layout's `reason` says why the task is left out."""
     fresh = replace(recipe, seed=0, load=None)
 

@@ -42,7 +42,7 @@ class Absent:
     _made = False  # by calling a class, so that it is surely true
     _pin: int | None = None
 
-    def _derive(self, name: str = "", pin: int | None = None, made: bool = False) -> "Absent":
+    def _derive(self, name: str = "", pin: int | None = None, made: bool = False) -> Absent:
         other = Absent()
         other._note, other._name, other._pin, other._made = self._note, name, pin, made
         return other
@@ -56,7 +56,7 @@ class Absent:
             return self._derive("Pin")(name)
         return self._derive(name)
 
-    def __call__(self, *given: Any, **named: Any) -> "Absent":
+    def __call__(self, *given: Any, **named: Any) -> Absent:
         kind, arguments = self._name, (*given, *named.values())
         pin = _number(given[0] if given else named.get("id"))
         if kind in ("Pin", "ADC", "PWM", "Signal") and pin is not None:
@@ -83,7 +83,7 @@ class Absent:
     def __bool__(self) -> bool:
         return self._made or _unanswered()
 
-    def _result(self, *_: object) -> "Absent":
+    def _result(self, *_: object) -> Absent:
         return self._derive()
 
     __or__ = __ror__ = __getitem__ = __setitem__ = __enter__ = _result

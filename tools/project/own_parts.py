@@ -139,6 +139,6 @@ def _is_probe(member: object) -> bool:
 def _takes(method: Any, count: int) -> bool:
     try:
         inspect.signature(method).bind(*range(count))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return True

@@ -58,7 +58,7 @@ class Recipe:
     model: str | None = None  # what to simulate: a file, or the name of a model of ours
 
     @classmethod
-    def from_arguments(cls, arguments: argparse.Namespace) -> "Recipe":
+    def from_arguments(cls, arguments: argparse.Namespace) -> Recipe:
         settings, model = dict(arguments.set), getattr(arguments, "model", None)
         return cls(arguments.task, arguments.agent, settings, load=arguments.load, model=model)
 
@@ -84,7 +84,7 @@ class Recipe:
     def own_trees(self) -> dict[Path, ast.Module]:
         return {path: tree for each in self.own_modules() for path, tree in each.trees.items()}
 
-    def having(self, **settings: float) -> "Recipe":
+    def having(self, **settings: float) -> Recipe:
         return replace(self, settings=self.settings | settings)
 
     def maker(self) -> str | None:

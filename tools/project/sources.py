@@ -44,7 +44,7 @@ def _parse(path: Path, source: str) -> ast.Module:
 def compiling(path: Path) -> Iterator[None]:
     try:
         yield
-    except (RecursionError, MemoryError):  # the parser's stack, not the computer's memory
+    except RecursionError, MemoryError:  # the parser's stack, not the computer's memory
         raise Refusal(f"{path} nests too deeply for Python. {ADVICE}") from None
     except SyntaxError as error:
         line = f":{error.lineno}" if error.lineno else ""

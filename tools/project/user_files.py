@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
 
 from learnling.errors import Fault, Refusal
 from learnling.task import Task
@@ -21,8 +20,6 @@ from .folder import folder_of, places
 from .names import overriding_mistakes
 from .own_parts import own_part_mistakes
 from .sources import source_in
-
-Base = TypeVar("Base")
 
 TASK_OWNS = {"drive", "io", "observation", "random", "sense", "settings", "travel"}
 
@@ -103,7 +100,7 @@ def defines(module: ModuleType, member: object) -> bool:
     return isinstance(member, type) and member.__module__ == module.__name__
 
 
-def subclass_in(path: Path, base: type[Base], owned: set[str]) -> type[Base]:
+def subclass_in[Base](path: Path, base: type[Base], owned: set[str]) -> type[Base]:
     module = import_file(path)
     classes = (member for member in vars(module).values() if defines(module, member))
     found: list[type[Base]] = [member for member in classes if issubclass(member, base)]

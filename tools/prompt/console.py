@@ -62,14 +62,14 @@ class Prompt(code.InteractiveConsole):
     def is_whole(self, source: str) -> bool:
         try:
             return codeop.compile_command(source, self.filename, "exec") is not None
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             return True  # no further line could mend it
 
     def run_block(self, source: str) -> None:
         try:
             statements = ast.parse(source, self.filename).body
             compiled = compile(ast.Interactive(statements), self.filename, "single")
-        except (SyntaxError, ValueError):
+        except SyntaxError, ValueError:
             self.errors += 1
             self.showsyntaxerror()
             return

@@ -70,10 +70,10 @@ class SimulatedRobot(Robot):
 
     def __init__(
         self,
-        task: "str | type[Task] | None" = None,
+        task: str | type[Task] | None = None,
         agent: str | None = None,
         seed: int = 0,
-        wiring: "Wiring | None" = None,
+        wiring: Wiring | None = None,
         **settings: float,
     ) -> None:
         if wiring:

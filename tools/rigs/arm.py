@@ -149,7 +149,7 @@ class ArmRig(Rig):
             "false_hits": sum(episode.notes["false_hits"] for episode in self.episodes),
         }
 
-    def draw(self, axes: "Axes") -> None:
+    def draw(self, axes: Axes) -> None:
         from matplotlib.patches import Wedge
 
         elbow_x, elbow_y, x, y, heading = pose(self.base, self.elbow)

@@ -142,7 +142,7 @@ class BeamRig(BeamTrials):
             results["failures_after_wear"] = 0 if before is None else self.failures() - before
         return results
 
-    def draw(self, axes: "Axes") -> None:
+    def draw(self, axes: Axes) -> None:
         from matplotlib.patches import Circle
 
         half = self.half_length

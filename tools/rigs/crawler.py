@@ -92,7 +92,7 @@ class CrawlerRig(Rig):
         results, best = super().results(), self.best_possible()
         return results | {"share_of_best": results["score"] / best if best > 0 else 0}
 
-    def draw(self, axes: "Axes") -> None:
+    def draw(self, axes: Axes) -> None:
         from matplotlib.patches import Circle, Rectangle
 
         height, angle = self.height, math.radians(self.pose[0])

@@ -152,7 +152,7 @@ class LineRig(Rig):
             "lost_trials": sum(episode.ended for episode in trials),
         }
 
-    def draw(self, axes: "Axes") -> None:
+    def draw(self, axes: Axes) -> None:
         """From above, following the robot. Places are complex numbers, about the nearest tape."""
         from matplotlib.patches import Polygon
 

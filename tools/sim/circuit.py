@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 TimedEdge = tuple[int, int, int]  # microseconds, a pin and its new level
 
 
-def plain_wiring(task: Task) -> "Wiring":
+def plain_wiring(task: Task) -> Wiring:
     """Pins counted from 0, for a simulated chip on which any pin can do anything."""
     numbers = count()
     buses: dict[tuple[int, str], int] = {}
@@ -38,7 +38,7 @@ def plain_wiring(task: Task) -> "Wiring":
 
 
 class Circuit:
-    def __init__(self, rig: Rig, wiring: "Wiring") -> None:
+    def __init__(self, rig: Rig, wiring: Wiring) -> None:
         self.rig = rig
         self.wiring = wiring
         self.microseconds = 0

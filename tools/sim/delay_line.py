@@ -2,12 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Generic, TypeVar
-
-Command = TypeVar("Command")
 
 
-class DelayLine(Generic[Command]):
+class DelayLine[Command]:
     """Times are in seconds, rounded to the microseconds that a circuit counts."""
 
     def __init__(self, delay: float, command: Command) -> None:

@@ -12,7 +12,7 @@ READ_AHEAD = 16
 
 
 class Bus:
-    def __init__(self, circuit: "Circuit", sda: int, scl: int) -> None:
+    def __init__(self, circuit: Circuit, sda: int, scl: int) -> None:
         self.circuit = circuit
         self.sda, self.scl = sda, scl
         self.names: set[str] = set()  # of its parts
@@ -67,7 +67,7 @@ class Bus:
         return bool(self.unread)
 
 
-def buses_of(circuit: "Circuit") -> dict[int, Bus]:
+def buses_of(circuit: Circuit) -> dict[int, Bus]:
     buses: dict[int, Bus] = {}
     for chip in circuit.chips:
         if "i2c" in chip.signals.values():

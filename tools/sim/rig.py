@@ -117,7 +117,7 @@ class Rig(Tunable):
             "learning_seconds": sum(episode.seconds for episode in learned),
         }
 
-    def draw(self, axes: "Axes") -> None:
+    def draw(self, axes: Axes) -> None:
         """Sketch the robot as it stands. A rig that does so gets an animation."""
 
 

@@ -28,7 +28,7 @@ class Run:
         checkpoint: bytes,
         episodes: list[Episode],
         results: dict[str, float],
-    ) -> "Run":
+    ) -> Run:
         weights = bytes(agent.weights)
         crc = zlib.crc32(weights)
         return cls(seed, agent.name, agent.size(), len(weights), crc, checkpoint, episodes, results)

@@ -58,7 +58,7 @@ def read_name(frame: Frame, name: str) -> Expression:
     if name not in frame.source.locals:
         try:
             return Constant(frame.memory.value(frame.source.outer(name), None, name), name)
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise Outside(f"{name} is not defined") from None
     if name not in frame.facts:
         raise Outside(_too_early(name))

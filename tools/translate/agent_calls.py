@@ -13,7 +13,7 @@ from .interface import Entry, Shared
 class AgentCalls:
     """They read `observation` and fill `action`."""
 
-    def __init__(self, agent: Agent, observation: "Buffer | None" = None) -> None:
+    def __init__(self, agent: Agent, observation: Buffer | None = None) -> None:
         self.agent = agent
         self.observation = observation or shorts(agent.observations.size)
         self.action = shorts(agent.actions.size if isinstance(agent.actions, Box) else 1)

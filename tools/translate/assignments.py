@@ -11,7 +11,7 @@ from .tree import Expression
 from .values import Outside
 
 
-def assign(frame: Frame, target: ast.expr, source: "Expression | Items") -> None:
+def assign(frame: Frame, target: ast.expr, source: Expression | Items) -> None:
     match target:
         case ast.Tuple(targets) | ast.List(targets):
             for each, item in zip(targets, unpacked(frame, source, len(targets)), strict=True):

@@ -40,10 +40,10 @@ class Code(NamedTuple):
     def bracketed(self, level: int) -> str:
         return self.text if self.level <= level else f"({self.text})"
 
-    def cast(self, width: Range) -> "Code":
+    def cast(self, width: Range) -> Code:
         return self if width == self.width else self.forced(width)
 
-    def forced(self, width: Range) -> "Code":
+    def forced(self, width: Range) -> Code:
         """A cast that a host needs to drop high bits, even if the AVR would not."""
         if width == UNSIGNED and self.text.isdigit():
             return Code(f"{int(self.text) & 65535}u", width)

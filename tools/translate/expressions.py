@@ -115,7 +115,7 @@ def _names(frame: Frame, node: ast.expr, builtin: object) -> bool:
     return isinstance(value, Thing) and value.live is builtin
 
 
-def lower_items(frame: Frame, node: ast.expr) -> "Expression | Items":
+def lower_items(frame: Frame, node: ast.expr) -> Expression | Items:
     """A value that is used at once, so that a tuple or list in it need never be made."""
     with frame.at(node):
         if isinstance(node, ast.Subscript):
@@ -130,7 +130,7 @@ def lower_items(frame: Frame, node: ast.expr) -> "Expression | Items":
         return [item if isinstance(item, list) else frame.copy(item) for item in items]
 
 
-def lower_iterable(frame: Frame, node: ast.expr) -> "Expression | Items | Bounds":
+def lower_iterable(frame: Frame, node: ast.expr) -> Expression | Items | Bounds:
     match node:
         case ast.Call(function, [_] | [_, _] | [_, _, _], []) if _names(frame, function, range):
             bounds = [frame.whole(bound) for bound in in_order(frame, node.args)]
@@ -147,7 +147,7 @@ def lower_iterable(frame: Frame, node: ast.expr) -> "Expression | Items | Bounds
     return items
 
 
-def _subscript(frame: Frame, node: ast.Subscript) -> "Expression | Items":
+def _subscript(frame: Frame, node: ast.Subscript) -> Expression | Items:
     sequence = lower_items(frame, node.value)
     if isinstance(sequence, list):
         return pick(frame, sequence, lower(frame, node.slice))

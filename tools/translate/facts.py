@@ -1,13 +1,11 @@
 """What is known of variables at one point in a function, and how tests and merges change that."""
 
-from typing import TypeAlias
-
 from .ranges import FALSE, MIRRORS, OPPOSITES, TRUE, Range, calculate, satisfying
 from .tree import Attribute, Expression, Local, Operation
 from .values import Place, Value, join
 
 # For each local, and for some attributes, what reading it gives. None where no run can arrive.
-Facts: TypeAlias = dict[str | Place, Expression]
+type Facts = dict[str | Place, Expression]
 
 
 def variable(key: str | Place, value: Value) -> Expression:

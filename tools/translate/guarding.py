@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Mapping
 from types import FunctionType, ModuleType
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from learnling.numeric.rng import Random
 from learnling.servo_steps import ServoSteps
@@ -14,8 +14,8 @@ from .source import POINTER_TYPES
 if TYPE_CHECKING:
     from .rewriting import Rewriter
 
-Node: TypeAlias = ast.expr | ast.stmt
-Span: TypeAlias = tuple[int, int, int, int]  # the first line and column, then the last
+Node = ast.expr | ast.stmt
+type Span = tuple[int, int, int, int]  # the first line and column, then the last
 
 _HELPER_MODULES = ("learnling.fixed", "learnling.parameters")
 HELPER_METHODS: dict[str, Any] = {"below": Random.below, "moved": ServoSteps.moved}
@@ -39,7 +39,7 @@ def _assign(targets: list[ast.expr], value: ast.expr) -> ast.stmt:
 class Guarding(ast.NodeTransformer):
     """Rewrites the code of one function."""
 
-    def __init__(self, rewriter: "Rewriter", path: str, names: Mapping[str, object]) -> None:
+    def __init__(self, rewriter: Rewriter, path: str, names: Mapping[str, object]) -> None:
         self.rewriter = rewriter
         self.path = path
         self.theirs = path == rewriter.path  # and not a copy of a helper

@@ -20,10 +20,10 @@ class Line(NamedTuple):
     low: Fraction
     high: Fraction
 
-    def times(self, factor: Fraction) -> "Line":
+    def times(self, factor: Fraction) -> Line:
         return Line(self.slope * factor, *sorted((self.low * factor, self.high * factor)))
 
-    def plus(self, other: "Line") -> "Line":
+    def plus(self, other: Line) -> Line:
         return Line(self.slope + other.slope, self.low + other.low, self.high + other.high)
 
 

@@ -166,7 +166,9 @@ class Program:
             variant = variant_of(invocation)
             known = self.functions[variant].invocation if variant in self.functions else None
             before = needed.get(variant, known)
-            arguments = map(join, (before or invocation).arguments, invocation.arguments)
+            arguments = map(
+                join, (before or invocation).arguments, invocation.arguments, strict=False
+            )
             after = invocation._replace(arguments=tuple(arguments))
             if after != before:
                 needed[variant] = after

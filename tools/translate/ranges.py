@@ -14,18 +14,18 @@ class Range(NamedTuple):
     def single(self) -> bool:
         return self.low == self.high
 
-    def within(self, other: "Range") -> bool:
+    def within(self, other: Range) -> bool:
         return other.low <= self.low and self.high <= other.high
 
-    def hull(self, other: "Range") -> "Range":
+    def hull(self, other: Range) -> Range:
         low, high = min(self.low, other.low), max(self.high, other.high)
         return Range(low, high, self.truth and other.truth)
 
-    def meet(self, other: "Range") -> "Range | None":
+    def meet(self, other: Range) -> Range | None:
         low, high = max(self.low, other.low), min(self.high, other.high)
         return Range(low, high, self.truth) if low <= high else None
 
-    def widened(self, grown: "Range") -> "Range":
+    def widened(self, grown: Range) -> Range:
         """Move each bound that grew out to the edge of a C type, so that growth soon ends."""
         low, high = min(self.low, grown.low), max(self.high, grown.high)
         if low < self.low:

@@ -10,7 +10,6 @@ import copy
 from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from types import FunctionType
-from typing import TypeAlias
 
 from learnling.errors import Refusal
 
@@ -19,7 +18,7 @@ from .source import names_in, source_of
 from .tree import Limit
 from .values import TOO_DEEP
 
-_Edit: TypeAlias = tuple[Span, str]
+type _Edit = tuple[Span, str]
 
 # Where each name that a check may use comes from. A board loads only those that it needs.
 _IMPORTS = {

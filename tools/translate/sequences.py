@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from learnling.guards import in_range
 
@@ -19,7 +19,7 @@ from .tree import Constant, Expression, If, Operation, effects_of
 from .values import Outside, View, arrays_in, describe, is_constant, tables_in
 
 # A tuple that is written in place and used at once never exists in C. Only its items do.
-Items: TypeAlias = "list[Expression | Items]"
+type Items = list[Expression | Items]
 
 
 class Bounds(NamedTuple):
@@ -28,7 +28,7 @@ class Bounds(NamedTuple):
     step: int
 
 
-def packed(frame: Frame, items: "Expression | Items") -> Expression:
+def packed(frame: Frame, items: Expression | Items) -> Expression:
     """The tuple as one value."""
     if not isinstance(items, list):
         return items
@@ -41,7 +41,7 @@ def packed(frame: Frame, items: "Expression | Items") -> Expression:
     return Constant(frame.memory.constant_tuple(values))
 
 
-def is_fixed(items: "Expression | Items") -> bool:
+def is_fixed(items: Expression | Items) -> bool:
     return all(map(is_fixed, items)) if isinstance(items, list) else is_constant(items.value)
 
 
@@ -50,7 +50,7 @@ def read_item(frame: Frame, sequence: Expression, index: Expression, pointer: bo
     return own or frame.settle(element(frame, sequence, index, pointer))
 
 
-def pick(frame: Frame, items: Items, index: Expression) -> "Expression | Items":
+def pick(frame: Frame, items: Items, index: Expression) -> Expression | Items:
     """One item of a tuple that is written in place."""
     if is_fixed(items):
         return read_item(frame, packed(frame, items), index, False)
@@ -61,15 +61,15 @@ def pick(frame: Frame, items: Items, index: Expression) -> "Expression | Items":
     if index.range.single:
         return items[index.range.low]
 
-    def from_here(at: int) -> "Expression | Items":
+    def from_here(at: int) -> Expression | Items:
         return _either(frame, index, at, items[at], from_here(at + 1)) if at < last else items[at]
 
     return from_here(0)
 
 
 def _either(
-    frame: Frame, index: Expression, at: int, yes: "Expression | Items", no: "Expression | Items"
-) -> "Expression | Items":
+    frame: Frame, index: Expression, at: int, yes: Expression | Items, no: Expression | Items
+) -> Expression | Items:
     if isinstance(yes, list) and isinstance(no, list) and len(yes) == len(no):
         return [_either(frame, index, at, *pair) for pair in zip(yes, no, strict=True)]
     test = compare(frame, "==", index, number(at))
@@ -104,7 +104,7 @@ def _among(sequence: Expression, tables: View) -> Expression:
     return replace(sequence, value=tables) if len(tables) > 1 else Constant(next(iter(tables)))
 
 
-def unpacked(frame: Frame, source: "Expression | Items", count: int) -> Items:
+def unpacked(frame: Frame, source: Expression | Items, count: int) -> Items:
     """The items, each safe from the assignments that follow."""
     if not isinstance(source, list):
         require_sequence(source)
@@ -123,7 +123,7 @@ def require_sequence(sequence: Expression) -> None:
         raise Outside(f"a tuple, a list or an array is needed here, not {describe(sequence.value)}")
 
 
-def is_in(frame: Frame, value: Expression, where: "Expression | Items | Bounds") -> Expression:
+def is_in(frame: Frame, value: Expression, where: Expression | Items | Bounds) -> Expression:
     if isinstance(where, Bounds):
         ends = [frame.hold(where.start), frame.hold(where.stop), number(where.step)]
         return call(frame, Constant(frame.memory.thing(in_range)), [value, *ends])

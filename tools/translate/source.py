@@ -23,7 +23,7 @@ def _definitions(text: bytes) -> dict[int, ast.FunctionDef]:
 
 
 @cache
-def source_of(function: FunctionType) -> "Source | None":
+def source_of(function: FunctionType) -> Source | None:
     code = function.__code__
     path = Path(code.co_filename)
     node = _definitions(path.read_bytes()).get(code.co_firstlineno) if path.is_file() else None

@@ -6,7 +6,7 @@ No expression here depends on the order in which C evaluates its operands.
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from .interface import CFunction
 from .ranges import Range
@@ -25,7 +25,7 @@ class Limit(NamedTuple):
 @dataclass
 class Expression:
     value: Value
-    operands: "tuple[Expression, ...]" = field(default=(), kw_only=True)
+    operands: tuple[Expression, ...] = field(default=(), kw_only=True)
 
     @property
     def range(self) -> Range:
@@ -57,7 +57,7 @@ class Expression:
 class Constant(Expression):
     name: str = ""
     owner: Thing | None = None
-    formula: "Operation | None" = None  # how it follows from named constants
+    formula: Operation | None = None  # how it follows from named constants
 
 
 @dataclass
@@ -97,7 +97,7 @@ class Operation(Expression):
 
 @dataclass
 class Call(Expression):
-    callee: "Body | CFunction"  # a body as analysed for these very arguments
+    callee: Body | CFunction  # a body as analysed for these very arguments
 
     @property
     def reads(self) -> bool:
@@ -115,10 +115,10 @@ class Call(Expression):
 @dataclass
 class Statement:
     expressions: tuple[Expression, ...] = ()
-    blocks: "tuple[Block, ...]" = ()
+    blocks: tuple[Block, ...] = ()
 
 
-Block: TypeAlias = list[Statement]
+type Block = list[Statement]
 
 
 @dataclass

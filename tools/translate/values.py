@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Sequence
 from functools import cached_property
 from types import MethodType
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from learnling.agent import INTERPRETED
 from learnling.parameters import Tunable
@@ -37,7 +37,7 @@ class Outside(Exception):
 class Thing:
     """One live object, and the name by which the code first reached it."""
 
-    def __init__(self, live: Any, owner: "Thing | None", name: str) -> None:
+    def __init__(self, live: Any, owner: Thing | None, name: str) -> None:
         self.live = live
         self.owner = owner
         self.name = name
@@ -67,8 +67,8 @@ class Thing:
 
 
 # One of several arrays, chosen at run time. In C it is a pointer and a length.
-View: TypeAlias = frozenset[Thing]
-Value: TypeAlias = Range | Thing | View
+type View = frozenset[Thing]
+type Value = Range | Thing | View
 
 NOTHING = Thing(None, None, "None")
 MIXED = Thing(object(), None, "mixed")  # values that no one C variable could hold
@@ -210,7 +210,7 @@ class Memory:
         return value
 
 
-def _shows_all(view: "memoryview[int]") -> bool:
+def _shows_all(view: memoryview[int]) -> bool:
     whole = memoryview(view.obj)
     return all(
         getattr(view, trait) == getattr(whole, trait)

@@ -52,7 +52,7 @@ def part_box(board: Board, part: Part, pins: dict[str, int]) -> Box:
     return part.title or type(part).__name__, terminals
 
 
-def pull_ups(task: Task | type[Task], wiring: "Wiring") -> list[list[Terminal]]:
+def pull_ups(task: Task | type[Task], wiring: Wiring) -> list[list[Terminal]]:
     """For each I2C bus."""
     buses = dict.fromkeys(
         (wiring[part.name]["sda"], wiring[part.name]["scl"])
@@ -69,7 +69,7 @@ def pull_ups(task: Task | type[Task], wiring: "Wiring") -> list[list[Terminal]]:
     ]
 
 
-def dividers(board: Board, task: Task | type[Task], wiring: "Wiring") -> list[Box]:
+def dividers(board: Board, task: Task | type[Task], wiring: Wiring) -> list[Box]:
     """The lower half of each that a 5 V signal needs. The upper half is in the part's own wire."""
     return [
         (
@@ -83,7 +83,7 @@ def dividers(board: Board, task: Task | type[Task], wiring: "Wiring") -> list[Bo
     ]
 
 
-def cautions(board: Board, task: Task | type[Task], wiring: "Wiring") -> list[str]:
+def cautions(board: Board, task: Task | type[Task], wiring: Wiring) -> list[str]:
     """What would damage the board, if it were wired from a list of pins alone."""
     return [
         f"A {board.volts:g} V pin needs a {divider}, which gives 5 V. --diagram FILE draws it."
@@ -91,7 +91,7 @@ def cautions(board: Board, task: Task | type[Task], wiring: "Wiring") -> list[st
     ]
 
 
-def boxes(board: Board, task: Task | type[Task], wiring: "Wiring") -> list[Box]:
+def boxes(board: Board, task: Task | type[Task], wiring: Wiring) -> list[Box]:
     described = [(part, *part_box(board, part, wiring[part.name])) for part in task.parts]
     has_motor = any(part.moves for part in task.parts)
     supply = "the motor's voltage" if has_motor else "5 V, 2 A"
@@ -131,7 +131,7 @@ class Drawing:
         self.add("circle", cx=at, cy=y, r=4, fill=colour)
 
 
-def diagram(board: Board, task: Task | type[Task], wiring: "Wiring") -> str:
+def diagram(board: Board, task: Task | type[Task], wiring: Wiring) -> str:
     """Wires join only at dots. The supply's plus never reaches the board."""
     drawing = Drawing()
     outline = drawing.box(BOARD_LEFT, ROW, BOARD_RIGHT, ROW, "#dcfce7")
@@ -172,7 +172,7 @@ def diagram(board: Board, task: Task | type[Task], wiring: "Wiring") -> str:
     return tostring(drawing.svg, encoding="unicode") + "\n"
 
 
-def write_diagram(path: Path, board: Board, task: Task, wiring: "Wiring") -> None:
+def write_diagram(path: Path, board: Board, task: Task, wiring: Wiring) -> None:
     if path.suffix.lower() != ".svg":  # a slip must not overwrite the task or its weights
         raise Refusal(f"--diagram takes a name that ends in .svg, not {path}")
     path.parent.mkdir(parents=True, exist_ok=True)

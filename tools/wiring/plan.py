@@ -25,7 +25,7 @@ def add_wiring(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def plan_wiring(board: Board, task: Task | type[Task], path: Path | None = None) -> "Wiring":
+def plan_wiring(board: Board, task: Task | type[Task], path: Path | None = None) -> Wiring:
     """The checked wiring, as device code takes it. Every pin is a number."""
     given = read_wiring(path, task.parts) if path else {}
     defaults = board.wiring.get(task.name, {})
@@ -64,7 +64,7 @@ def plan_wiring(board: Board, task: Task | type[Task], path: Path | None = None)
     return wiring
 
 
-def leads(task: Task | type[Task], wiring: "Wiring") -> dict[Lead, int]:
+def leads(task: Task | type[Task], wiring: Wiring) -> dict[Lead, int]:
     """Each wire of a planned wiring with its pin, in the order of the task's parts."""
     return {
         lead: wiring[part.name][lead.key]

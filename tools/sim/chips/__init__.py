@@ -23,13 +23,13 @@ class Chip:
     """It goes by the part's `effect` and `simulate`. A subclass names its part in `simulates`."""
 
     simulates: ClassVar[type[Part]] = Part
-    known: ClassVar[dict[type, type["Chip"]]] = {}
+    known: ClassVar[dict[type, type[Chip]]] = {}
 
     def __init_subclass__(cls) -> None:
         if "simulates" in vars(cls):
             Chip.known[cls.simulates] = cls
 
-    def __init__(self, part: Part, circuit: "Circuit") -> None:
+    def __init__(self, part: Part, circuit: Circuit) -> None:
         self.part = part
         self.circuit = circuit
         self.rig = circuit.rig

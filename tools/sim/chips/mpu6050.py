@@ -55,7 +55,7 @@ class MPU6050Chip(RegisterChip):
         given: Any = self.rig.read(name)
         try:
             x, y, z = map(float, given)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             x = y = z = math.nan
         if not math.isfinite(x + y + z):
             raise Refusal(f"the rig's read gave {given!r} for {name}: give three numbers")

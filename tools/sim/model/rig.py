@@ -46,7 +46,7 @@ class ModelRig(Rig):
         cls.PARAMETERS = tuple({each.name: each for each in both}.values())
 
     @classmethod
-    def on_model(cls, file: Path) -> type["ModelRig"]:
+    def on_model(cls, file: Path) -> type[ModelRig]:
         for mistake in overriding_mistakes(cls, ModelRig, OWNS):
             raise Refusal(mistake)
         return type(cls.__name__, (cls,), {"file": file})
@@ -145,7 +145,7 @@ class ModelRig(Rig):
         self.carries_on = self.task.continuing and not ended
         super().finish(episode, ended)
 
-    def draw(self, axes: "Axes") -> None:
+    def draw(self, axes: Axes) -> None:
         lit = [part.name for part in self.actuators.lamps if self.inputs.get(part.name)]
         axes.imshow(self.view.picture(lit))
         if self.episodes:

@@ -33,7 +33,7 @@ CLOCK: Any = SimpleNamespace(
 class AvrScheduler(Scheduler):
     """It is only ever translated, so what it needs of its target are C functions."""
 
-    def __init__(self, task: Task, wiring: "Wiring") -> None:
+    def __init__(self, task: Task, wiring: Wiring) -> None:
         self.signals: dict[str, list[str]] = {}  # for each channel, its number and its pins
         self.first_parts: dict[str, str] = {}
         self.events: dict[str, list[str]] = {event: [] for event in EVENTS}

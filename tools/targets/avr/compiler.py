@@ -55,7 +55,7 @@ class Image:
         return int(places[variable], 16) & 0xFFFF
 
 
-def run_tool(*command: str | Path) -> "subprocess.CompletedProcess[str]":
+def run_tool(*command: str | Path) -> subprocess.CompletedProcess[str]:
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode:
         lines = done.stderr.splitlines()

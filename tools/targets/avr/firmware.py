@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _ERASED_WORD = 0xFFFF
 
 
-def wired_session(recipe: Recipe, wiring: "Wiring") -> tuple[Session, AvrScheduler]:
+def wired_session(recipe: Recipe, wiring: Wiring) -> tuple[Session, AvrScheduler]:
     """The objects that the translator starts from."""
     session = recipe.build()
     recipe.require_only_parts()
@@ -37,7 +37,7 @@ def wired_session(recipe: Recipe, wiring: "Wiring") -> tuple[Session, AvrSchedul
 
 
 def build_firmware(
-    recipe: Recipe, board: Board, wiring: "Wiring", folder: Path, saving: bool = True
+    recipe: Recipe, board: Board, wiring: Wiring, folder: Path, saving: bool = True
 ) -> Image:
     """Leave the sources and the image in the folder, or refuse what does not fit."""
     session, scheduler = wired_session(recipe, wiring)

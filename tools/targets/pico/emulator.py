@@ -95,7 +95,7 @@ class Pico(ExitStack):
         """Serve one report: after 10 ms of the chip's time, or when it prints or samples."""
         assert self.process.stdout
         if not (line := self.process.stdout.readline()):
-            raise Fault("the emulator stopped: it needs Node.js 18 or later")
+            raise Fault("the emulator stopped: it needs Node.js 26 or later")
         report = json.loads(line)
         pins = self.pins
         for moment, method, *given in report["events"]:
