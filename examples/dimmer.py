@@ -7,8 +7,8 @@ from learnling.fixed import clamp
 class Dimmer(Task):
     name = "dimmer"
     parts = (Servo("blind", 0, 90), Analog("light"))
-    observations = Box((-400,), (400,))
-    actions = Discrete(3)  # close a little, stay, open a little
+    observations = Box((-400,), (400,), names="excess light")
+    actions = Discrete(3, names=("close", "stay", "open"))
     period_ms = 50
     step_limit = 100
     continuing = True

@@ -214,7 +214,8 @@ def test_the_installed_mpy_cross_is_asked_for_its_version(tmp_path, monkeypatch,
 
 def test_pip_installs_a_sound_mpy_cross():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    assert "mpy-cross>={}.{}".format(*OLDEST_MPY_CROSS) in project["dependencies"]
+    (needed,) = (each for each in project["dependencies"] if each.startswith("mpy-cross>="))
+    assert tuple(map(int, needed.partition(">=")[2].split("."))) >= OLDEST_MPY_CROSS
 
 
 def test_the_port_is_found_only_when_there_is_no_doubt(monkeypatch):

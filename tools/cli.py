@@ -14,6 +14,7 @@ from learnling.errors import Fault, Refusal
 COMMANDS = {
     "sim": "learn on a simulated rig",
     "repl": "try a board's REPL calls on a simulated robot",
+    "plot": "draw a trace, and say why learning may be slow",
     "settings": "list what --set and --rig can change",
     "check": "look for the usual mistakes in a task file",
     "gym": "learn on a Gymnasium environment",

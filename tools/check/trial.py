@@ -64,9 +64,9 @@ class Trial:
         for axis, values in self.strays.items():
             if len(values) > STRAY_SHARE * STEPS:
                 self.mistakes[f"input {axis}"] = (
-                    f"observation out of range: input {axis} was outside {box.low[axis]} to "
-                    f"{box.high[axis]} in {len(values) / STEPS:.0%} of steps, as far as "
-                    f"{max(values, key=abs)}. Widen the Box."
+                    f"observation out of range: {box.label(axis)} was outside "
+                    f"{box.low[axis]} to {box.high[axis]} in {len(values) / STEPS:.0%} of steps, "
+                    f"as far as {max(values, key=abs)}. Widen the Box."
                 )
 
     def reset(self) -> None:

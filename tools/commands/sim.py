@@ -2,6 +2,8 @@
 
 import argparse
 import sys
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from learnling.errors import Refusal
@@ -14,6 +16,7 @@ from ..sim.rig import Rig
 from ..sim.run import Run
 from ..sim.sweep import Progress
 from ..targets import MODULES, runtime_type, simulate
+from ..trace.writing import require_free, trace_to
 from ..wiring.board import board_named
 from . import options
 from .experiment import Experiment, recipes_of
@@ -26,6 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_model(parser)
     options.add_assignments(parser, "--rig", "a setting of the simulated robot")
     options.add_runtime(parser, MODULES)
+    parser.add_argument(
+        "--trace", type=Path, metavar="FILE", help="write every step to a CSV, for `learnling plot`"
+    )
 
 
 def _choose(recipe: Recipe, runtime_name: str) -> Choice:
@@ -40,6 +46,11 @@ def _choose(recipe: Recipe, runtime_name: str) -> Choice:
 
 def run(arguments: argparse.Namespace) -> None:
     recipes, settings = recipes_of(arguments), dict(arguments.rig)
+    if arguments.trace:
+        if len(recipes) > 1 or len(arguments.seeds) > 1:
+            raise Refusal("--trace follows one run: give one agent and one seed")
+        require_free(arguments.trace)
+        recipes = [replace(recipes[0], traced=True)]
     with blaming(recipes[0].own_file):
         choices = {recipe.agent: _choose(recipe, arguments.runtime) for recipe in recipes}
         recipes = [choice.recipe for choice in choices.values()]
@@ -50,8 +61,10 @@ def run(arguments: argparse.Namespace) -> None:
         raise Refusal(direct.limitation())
 
     def run_once(recipe: Recipe, progress: Progress | None) -> Run:
-        with blaming(recipe.own_file):
+        with blaming(recipe.own_file), ExitStack() as stack:
             rig = build_rig(recipe, settings, arguments.episodes)
+            if arguments.trace:
+                rig.on_trace_word = stack.enter_context(trace_to(arguments.trace, rig.task))
             return simulate(recipe, rig, arguments.runtime, progress)
 
     def picture(recipe: Recipe, folder: Path) -> None:

@@ -80,6 +80,8 @@ def bundle(
         "agent_settings": agent_settings,
         "wiring": wiring,
     }
+    if recipe.traced:
+        setup["traced"] = True
     modules = ["learnling.robot"]
     if is_heavy(type(agent)):
         # Robot(alpha=0.3) means the agent that has such a setting, so that one must be there too.

@@ -79,6 +79,8 @@ def machine_code(recipe: Recipe, wiring: Wiring, architecture: str) -> dict[str,
     known = {PATHS[-1]: b"\n".join([*run.lines, b"[]", bytes(run.weights)])}
     spaces = problem_of(run.agent.observations, run.agent.actions)[:3]
     facts: dict[str, object] = {"repeatable": is_repeatable(recipe), "spaces": spaces}
+    both = run.agent.observations, run.agent.actions
+    facts["names"] = [(space.names, getattr(space, "units", ())) for space in both]
     if is_heavy(type(run.agent)) or run.agent.size() > MOST_TWIN_BYTES:
         facts["shell"] = _shell_of(run.agent)
     return files_of(blueprint, architecture, **facts) | known

@@ -71,7 +71,8 @@ def agent_obstacle(recipe: Recipe) -> str | None:
 
 def blueprint_folder(recipe: Recipe, wiring: Wiring, planner: Planner) -> Path:
     sources, settings = sources_of(recipe), sorted(recipe.settings.items())
-    return folder_for(planner.__name__, recipe.task, sources, recipe.agent, settings, wiring)
+    choices = recipe.task, recipe.agent, recipe.traced
+    return folder_for(planner.__name__, choices, sources, settings, wiring)
 
 
 def blueprint_of(recipe: Recipe, wiring: Wiring, planner: Planner) -> Blueprint:

@@ -56,6 +56,7 @@ class Recipe:
     seed: int = 0
     load: Path | None = None
     model: str | None = None  # what to simulate: a file, or the name of a model of ours
+    traced: bool = False
 
     @classmethod
     def from_arguments(cls, arguments: argparse.Namespace) -> Recipe:
@@ -143,7 +144,7 @@ class Recipe:
         with blaming(self.task_file or self.agent_file), _outside_simulated_time():
             task, kind = self.task_type(), None if self.agent == "auto" else self.agent_type()
             name = kind.name if kind else self.agent
-            session = assemble(task, name, self.seed, self.settings, kind)
+            session = assemble(task, name, self.seed, self.settings, kind, self.traced)
             if not self.direct_use():
                 guard(session.task)
             if self.agent_file:

@@ -1,11 +1,14 @@
 """Maps of an agent's policy and value over its first two inputs."""
 
+import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from learnling.agent import Agent
@@ -18,6 +21,7 @@ from learnling.spaces import Discrete
 from .values import value_of
 
 POINTS = 32  # along each input
+COLUMNS = 3  # of maps
 
 Grid = NDArray[np.int64]
 
@@ -30,19 +34,26 @@ def grid_points(agent: Agent, axis: int) -> Grid:
     return np.unique(np.linspace(low, high, POINTS).round().astype(int))
 
 
+def output_labels(agent: Agent) -> list[str]:
+    space = agent.actions
+    if isinstance(space, Discrete):
+        return ["action"]
+    return [space.label(at, "action") for at in range(space.size)]
+
+
 def survey(agent: Agent, across: Grid, down: Grid) -> tuple[Grid, NDArray[np.float64]]:
-    """The action and the value at each point, with any other inputs at mid-range."""
+    """Each output's action, and the value, at each point. Any other inputs are at mid-range."""
     box = agent.observations
     middle = [(low + high) // 2 for low, high in zip(box.low, box.high, strict=True)]
-    actions = np.zeros((len(down), len(across)), dtype=int)
-    values = np.zeros(actions.shape)
+    values = np.zeros((len(down), len(across)))
+    actions = np.zeros((len(output_labels(agent)), *values.shape), dtype=int)
     agent.learning = False
     if isinstance(agent, Mpc):  # a plan takes many steps to form, so this shows the feedback
         agent.set("effort", 0)
-    for row, column in np.ndindex(actions.shape):
+    for row, column in np.ndindex(values.shape):
         point = [int(across[column]), int(down[row]), *middle[2:]]
         action = agent.start(table("h", point[: box.size]))
-        actions[row, column] = action if isinstance(action, int) else action[0]
+        actions[:, row, column] = action
         values[row, column] = value_of(agent, action)
     return actions, values
 
@@ -60,36 +71,44 @@ def draw_moves(axes: Axes, space: ServoSteps, across: Grid, down: Grid, actions:
     axes.set_title("policy" + (" (red: switch on)" if space.switch else ""))
 
 
-def draw_planes(policy: Axes, value: Axes, agent: Agent, across: Grid, down: Grid) -> None:
-    actions, values = survey(agent, across, down)
-    if isinstance(agent.actions, ServoSteps):
-        draw_moves(policy, agent.actions, across, down, actions)
-    else:
-        mesh = policy.pcolormesh(across, down, actions, cmap="coolwarm")
-        ticks = np.unique(actions) if isinstance(agent.actions, Discrete) else None
-        policy.figure.colorbar(mesh, label="action", ticks=ticks)
-    scale = value.figure.colorbar(value.pcolormesh(across, down, values))
-    scale.set_ticks([values.min(), values.max()], labels=["worst", "best"])
-    policy.set(ylabel="input 1", xlim=value.get_xlim(), ylim=value.get_ylim())
+def draw_map(axes: Axes, across: Grid, down: Grid, grid: Any, colours: str) -> Axis:
+    """A line over one input, or a plane over two. Returns the scale of what is drawn."""
+    if len(down) == 1:
+        axes.step(across, grid[0], where="mid")
+        return axes.yaxis
+    return axes.figure.colorbar(axes.pcolormesh(across, down, grid, cmap=colours)).ax.yaxis
 
 
-def draw_lines(policy: Axes, value: Axes, agent: Agent, across: Grid) -> None:
-    (actions,), (values,) = survey(agent, across, np.zeros(1, dtype=int))
-    policy.step(across, actions, where="mid")
-    policy.set_ylabel("action")
-    policy.yaxis.set_major_locator(MaxNLocator(integer=True))
-    value.plot(across, values)
-    value.set_yticks([values.min(), values.max()], labels=["worst", "best"])
+def draw_policy(axes: Axes, agent: Agent, across: Grid, down: Grid, actions: Grid) -> None:
+    space = agent.actions
+    if isinstance(space, ServoSteps) and len(down) > 1:
+        draw_moves(axes, space, across, down, actions)
+        return
+    scale = draw_map(axes, across, down, actions, "coolwarm")
+    if isinstance(space, Discrete):
+        taken = np.unique(actions).tolist()
+        scale.set_ticks(taken, [space.names[at] if space.names else str(at) for at in taken])
 
 
 def plot_maps(path: Path, title: str, agent: Agent) -> None:
-    figure = Figure(figsize=(10, 4.4), layout="constrained")
-    policy, value = figure.subplots(1, 2)
-    policy.set(title="policy", xlabel="input 0")
-    value.set(title="value", xlabel="input 0")
-    if agent.observations.size == 1:
-        draw_lines(policy, value, agent, grid_points(agent, 0))
-    else:
-        draw_planes(policy, value, agent, grid_points(agent, 0), grid_points(agent, 1))
-    figure.suptitle(title, parse_math=False)
-    figure.savefig(path, dpi=100)
+    box = agent.observations
+    across = grid_points(agent, 0)
+    down = grid_points(agent, 1) if box.size > 1 else np.zeros(1, dtype=int)
+    actions, values = survey(agent, across, down)
+    valued = not np.isnan(values).any()
+    count = len(actions) + valued
+    rows = math.ceil(count / COLUMNS)
+    with rc_context({"text.parse_math": False}):  # the user's names stay text
+        figure = Figure(figsize=(5 * min(count, COLUMNS), 4.4 * rows), layout="constrained")
+        panels = [figure.add_subplot(rows, min(count, COLUMNS), at + 1) for at in range(count)]
+        for axes, label, grid in zip(panels, output_labels(agent), actions, strict=False):
+            axes.set_title(f"policy: {label}")
+            draw_policy(axes, agent, across, down, grid)
+        if valued:
+            panels[-1].set_title("value")
+            scale = draw_map(panels[-1], across, down, values, "viridis")
+            scale.set_ticks([values.min(), values.max()], ["worst", "best"])
+        for axes in panels:
+            axes.set(xlabel=box.label(0), ylabel=box.label(1) if box.size > 1 else "")
+        figure.suptitle(title)
+        figure.savefig(path, dpi=100)

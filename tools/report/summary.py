@@ -42,7 +42,10 @@ def print_summary(title: str, runs: list[Run]) -> None:
     print(f"{title}, {seeds}: {first.agent}, in {first.agent_bytes:,} bytes")
     measures = {"mean": statistics.fmean, "median": statistics.median, "least": min, "most": max}
     rows = [["", *measures]] if len(runs) > 1 else []
-    for name, values in results_by_name(runs).items():
+    results = results_by_name(runs)
+    if "steps_a_trial" in results and not any(results.get("score", ())):
+        results.pop("score", None)  # a perfect balancer's
+    for name, values in results.items():
         cells = [measure(values) for measure in measures.values()] if len(runs) > 1 else values  # type: ignore[operator]
         rows.append(["  " + name.replace("_", " "), *map(figure, cells)])
     print_table(rows)

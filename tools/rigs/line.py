@@ -146,11 +146,11 @@ class LineRig(Rig):
     def results(self) -> dict[str, float]:
         trials = [episode for episode in self.episodes if not episode.learning]
         seconds = sum(episode.steps for episode in trials) * self.task.period_ms / 1000
-        return super().results() | {
+        return {
             "speed": sum(episode.notes["metres"] for episode in trials) / max(seconds, 1e-9),
             "rescues": sum(episode.ended for episode in self.episodes if episode.learning),
             "lost_trials": sum(episode.ended for episode in trials),
-        }
+        } | super().results()
 
     def draw(self, axes: Axes) -> None:
         """From above, following the robot. Places are complex numbers, about the nearest tape."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from learnling.errors import Refusal
 from learnling.parts import keys_of
+from learnling.runtime.recorder import WORD
 from learnling.runtime.session import OVER, RESETTING, REWARDED, STARTED
 from learnling.task import Task
 
@@ -113,7 +114,9 @@ class Circuit:
         """Follow the session's marks, scoring the last of the rig's episodes."""
         rig = self.rig
         episode = rig.episodes[-1]
-        if event == REWARDED:
+        if event == WORD:
+            rig.on_trace_word(value)
+        elif event == REWARDED:
             if not isinstance(value, int):
                 raise Refusal(f"step must return a whole number, not {value!r}")
             rig.score(episode, value)

@@ -1,7 +1,7 @@
 """A simulated robot: its physics, its score, and the order of its episodes."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -67,6 +67,7 @@ class Rig(Tunable):
         self.hung: set[str] = set()  # of I2C parts that hold SDA low until they are clocked
         self.shorted: set[str] = set()  # I2C wires that are held low, as "angle.scl"
         self.episodes: list[Episode] = []
+        self.on_trace_word: Callable[[int], None] = lambda _: None
         self.setup()
 
     def setup(self) -> None:
@@ -110,7 +111,7 @@ class Rig(Tunable):
         learned = [episode for episode in self.episodes if episode.learning]
         returns = [episode.total for episode in self.episodes if not episode.learning]
         best = self.best_possible()
-        return {
+        return (_balance(self.episodes) if self.task.balancing else {}) | {
             "score": sum(returns) / max(len(returns), 1),
             **({} if best is None else {"best_possible": best}),
             "learning_steps": sum(episode.steps for episode in learned),
@@ -119,6 +120,16 @@ class Rig(Tunable):
 
     def draw(self, axes: Axes) -> None:
         """Sketch the robot as it stands. A rig that does so gets an animation."""
+
+
+def _balance(episodes: list[Episode]) -> dict[str, float]:
+    """What matters to a robot that must put off a failure. At best, its score is 0."""
+    trials = [episode for episode in episodes if not episode.learning]
+    return {
+        "failed_trials": sum(episode.ended for episode in episodes if episode.learning),
+        "full_length_share": sum(not trial.ended for trial in trials) / max(len(trials), 1),
+        "steps_a_trial": sum(trial.steps for trial in trials) / max(len(trials), 1),
+    }
 
 
 def approach(position: float, target: float, reach: float) -> float:

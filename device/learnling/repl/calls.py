@@ -91,6 +91,8 @@ def policy(controller: "Any", across: int, down: int) -> None:
     layout = read(MACHINE_CODE + "layout")
     agent: Any = _Agent()
     agent.observations, agent.actions = spaces_of(*layout["spaces"])
+    for space, texts in zip((agent.observations, agent.actions), layout["names"]):
+        space.names, space.units = map(tuple, texts)
     # The agent's calls pass through the task's own observation, which a reset may leave as it is.
     first = layout["observation"]
     observation = controller.state[first : first + agent.observations.size]

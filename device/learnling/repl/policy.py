@@ -22,11 +22,9 @@ def _spell(actions: "Box | Discrete", action: "Action") -> str:
     if isinstance(actions, ServoSteps):
         moves = ("-.+"[actions.direction(action, at) + 1] for at in range(actions.joints.size))
         return "".join(moves) + ("*" if actions.switched(action) else " ")
+    if isinstance(actions, Discrete) and actions.names:
+        return actions.names[action]
     return str(action) if isinstance(action, int) else ",".join(str(value) for value in action)
-
-
-def _print_row(label: object, cells: "list[str]") -> None:
-    print(f"{label!s:>6} |" + "".join(f" {cell:>6}" for cell in cells))
 
 
 def print_policy(agent: "Agent", across: int, down: int) -> None:
@@ -35,14 +33,17 @@ def print_policy(agent: "Agent", across: int, down: int) -> None:
     if across not in axes or (box.size > 1 and (down not in axes or down == across)):
         raise Refusal(f"across and down must be two different inputs from 0 to {box.size - 1}")
     observation = table("h", [(low + high) // 2 for low, high in zip(box.low, box.high)])
-    print(f"input {across} across" + (f", input {down} down" if box.size > 1 else ""))
+    print(f"{box.label(across)} across" + (f", {box.label(down)} down" if box.size > 1 else ""))
     for axis in axes:
         if axis not in (across, down):
-            print(f"input {axis} is held at {observation[axis]}")
-    if isinstance(agent.actions, ServoSteps):
+            print(f"{box.label(axis)} is held at {observation[axis]}")
+    actions = agent.actions
+    if isinstance(actions, ServoSteps):
         print("each joint in turn: - down, . stay, + up; * means the switch is on")
+    elif isinstance(actions, Box) and any(actions.names + actions.units):
+        print("cells:", ", ".join(actions.label(at, "action") for at in range(actions.size)))
     columns = _grid(box, across)
-    _print_row("", [str(column) for column in columns])
+    rows = [("", [str(column) for column in columns])]
     agent.learning = False  # the next run sets it again
     for row in _grid(box, down) if box.size > 1 else [0]:
         if box.size > 1:
@@ -50,5 +51,8 @@ def print_policy(agent: "Agent", across: int, down: int) -> None:
         cells = []
         for column in columns:
             observation[across] = column
-            cells.append(_spell(agent.actions, agent.start(observation)))
-        _print_row(row if box.size > 1 else "", cells)
+            cells.append(_spell(actions, agent.start(observation)))
+        rows.append((str(row) if box.size > 1 else "", cells))
+    width = max(6, max(len(cell) for _, cells in rows for cell in cells))
+    for label, cells in rows:
+        print(f"{label:>6} |" + "".join(" " * (1 + width - len(cell)) + cell for cell in cells))

@@ -1,5 +1,6 @@
 """Put a task and an agent together from their names and settings."""
 
+from learnling import load
 from learnling.agent import Agent
 from learnling.agents import agent_class, best_for
 from learnling.choices import unknown
@@ -14,6 +15,7 @@ def assemble(
     seed: int,
     settings: "dict[str, float]",
     agent_type: "type[Agent] | None" = None,
+    traced: bool = False,
 ) -> Session:
     """Each setting goes to the task if it has one of that name, else to the agent."""
     if agent == "auto":
@@ -34,4 +36,7 @@ def assemble(
     learner = agent_type(task.observations, task.actions, seed, **rest)
     learner.continuing = task.continuing
     learner.take_time()
-    return Session(task, learner)
+    session = Session(task, learner)
+    if traced:
+        session.recorder = load("runtime.recorder", "Recorder")(task)
+    return session

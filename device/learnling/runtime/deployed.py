@@ -59,7 +59,7 @@ def deployed(
         chosen.update(settings)
         if prove and not shell:
             _require_proof(agent, build)
-        session = assemble(task_type, agent, seed, chosen, shell)
+        session = assemble(task_type, agent, seed, chosen, shell, "traced" in setup)
     except ImportError as error:
         raise Refusal(f"{error}: learnling deploy copies only one task and one agent")  # noqa: B904
     pins = setup["wiring"]

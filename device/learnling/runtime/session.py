@@ -10,6 +10,7 @@ from learnling.task import Task
 
 if TYPE_CHECKING:
     from learnling.agent import Action
+    from learnling.runtime.recorder import Recorder
 
 # Marks tell a simulator or a profiler where the loop is. A real board ignores them.
 RESETTING = const(1)
@@ -35,6 +36,7 @@ class Session:
         self.frozen = False  # the weights are being copied out, so they must not change
         several = isinstance(task.actions, Box) and task.actions.size > 1
         self.action: Action = shorts(0) if several else 0
+        self.recorder: Recorder | None = None
         self.guesses = 0
         self.episodes = 0
         self.steps = 0
@@ -73,6 +75,8 @@ class Session:
         if not carry_on:
             self.action = agent.start(task.observation)
         task.io.mark(CHOSEN, 0)
+        if self.recorder and not carry_on:
+            self.recorder.note(True, learning, 0, self.action)
 
     def advance(self) -> bool:
         """Take one step, and say whether the episode goes on."""
@@ -100,6 +104,8 @@ class Session:
         else:
             self.action = agent.step(reward, task.observation)
         task.io.mark(CHOSEN, 0)
+        if self.recorder:
+            self.recorder.note(False, agent.learning, reward, self.action)
         self.steps += 1
         self.total = clamp(self.total + reward, -_LARGEST_TOTAL, _LARGEST_TOTAL)
         if not task.ended and self.steps < self.step_limit:

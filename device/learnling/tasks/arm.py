@@ -50,7 +50,9 @@ class Photocell(Analog):
 class Arm(Task):
     name = "arm"
     parts = (Servo("base"), Servo("elbow"), Switch("led"), Buzzer("buzzer"), Photocell("cell"))
-    observations = Box((0, 0, 0), (_RANGE, _RANGE, 1))
+    observations = Box(
+        (0, 0, 0), (_RANGE, _RANGE, 1), names=("base", "elbow", "led"), units=("deg", "deg", "")
+    )
     actions: ServoSteps = ServoSteps(Box((0, 0), (_RANGE, _RANGE)), 20, switch=True)
 
     def setup(self) -> None:

@@ -10,7 +10,7 @@ ELBOW = 1
 class Crawler(Task):
     name = "crawler"
     parts = (Servo("shoulder", -45, 110), Servo("elbow", 0, 155), Encoder("wheel"))
-    observations = Box((-10, 40), (70, 120))
+    observations = Box((-10, 40), (70, 120), names=("shoulder", "elbow"), units=("deg", "deg"))
     actions: ServoSteps = ServoSteps(observations, 20)
     period_ms = 200
     step_limit = 100

@@ -20,9 +20,12 @@ _SETTLE_STEPS = const(1400)
 class Furuta(Task):
     name = "furuta"
     parts = (Motor("motor"), Encoder("arm"), Encoder("pole"))
-    # The arm's place and its speed, then the pole's angle from upright and its speed.
-    observations = Box((-END, -200, -END, -250), (END, 200, END, 250))
-    actions = Box((-1024,), (1024,))
+    observations = Box(
+        (-END, -200, -END, -250),
+        (END, 200, END, 250),
+        names=("arm", "arm speed", "pole from upright", "pole speed"),
+    )
+    actions = Box((-1024,), (1024,), names="motor")
     period_ms = 20
     step_limit = 300
     PARAMETERS = (Parameter("counts", 2048, 200, 40000, "of the pole's encoder, in one turn"),)

@@ -17,8 +17,8 @@ class Line(Task):
     name = "line"
     parts = (Motor("left"), Motor("right"), Eye("left-eye"), Eye("middle-eye"), Eye("right-eye"))
     # Left and right are mirror images, so what is learned on one side serves on the other.
-    observations = Box((0, -60), (_BEYOND, 60))  # the line's distance, and its speed outwards
-    actions = Box((0, -512), (FULL_SPEED, FULL_SPEED))  # ahead, and towards the line
+    observations = Box((0, -60), (_BEYOND, 60), names=("distance", "speed outwards"))
+    actions = Box((0, -512), (FULL_SPEED, FULL_SPEED), names=("ahead", "towards the line"))
     period_ms = 20
     step_limit = 500
 

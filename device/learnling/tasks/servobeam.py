@@ -31,8 +31,13 @@ class Servobeam(Task):
     name = "servobeam"
     # The servo is driven in tenths of a degree.
     parts: "tuple[Part, ...]" = (Servo("tilt", -775, 775), HCSR04("ranger", reach=1000))
-    observations = Box((-END, -END, -END), (END, END, END), set_points=(PLACE,))
-    actions = Box((-END,), (END,))
+    observations = Box(
+        (-END, -END, -END),
+        (END, END, END),
+        set_points=(PLACE,),
+        names=("place", "speed", "recent tilt"),
+    )
+    actions = Box((-END,), (END,), names="tilt")
     period_ms = 50
     step_limit = 2400
     balancing = True

@@ -6,9 +6,9 @@ from learnling.errors import Fault
 from learnling.fixed import clamp
 from learnling.native import const
 
-TILT = const(0)  # in hundredths of a degree
-RATE = const(1)  # in tenths of a degree a second
-SPEED = const(2)  # in mm/s
+TILT = const(0)
+RATE = const(1)
+SPEED = const(2)
 SET_SPEED = const(3)
 
 _LEFT = const(0)  # the motors' slots. Their encoders' are two on.
@@ -38,8 +38,14 @@ class Twowheel(Task):
         Encoder("right_wheel"),
         MPU6050("imu"),
     )
-    observations = Box((-_FALLEN, -3000, -1000), (_FALLEN, 3000, 1000), set_points=(SPEED,))
-    actions = Box((-1024,), (1024,))
+    observations = Box(
+        (-_FALLEN, -3000, -1000),
+        (_FALLEN, 3000, 1000),
+        set_points=(SPEED,),
+        names=("tilt", "rate", "speed"),
+        units=("0.01 deg", "0.1 deg/s", "mm/s"),
+    )
+    actions = Box((-1024,), (1024,), names="drive")
     period_ms = 10
     step_limit = 360000  # an hour, since a save between episodes stops the motors
     balancing = True

@@ -40,4 +40,4 @@ class FurutaModelRig(ModelRig):
 
     def results(self) -> dict[str, float]:
         held = [each.notes["held_s"] >= HOLD_SECONDS for each in self.episodes if not each.learning]
-        return super().results() | {"balanced_share": sum(held) / max(len(held), 1)}
+        return {"balanced_share": sum(held) / max(len(held), 1)} | super().results()

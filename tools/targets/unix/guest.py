@@ -74,10 +74,11 @@ class Guest:
         settings: "dict[str, float]",
         wiring: "Wiring",
         saved: str,
+        traced: bool,
     ) -> None:
         task_type = task_from(*task)
         own = agent_from(agent_sources) if agent_sources else None
-        self.session = session = assemble(task_type, agent, seed, settings, own)
+        self.session = session = assemble(task_type, agent, seed, settings, own, traced)
         self.weights = Checkpoint(session.agent, session.task.name, session.task.period_ms)
         if saved:
             self.weights.load(bytes.fromhex(saved), "the checkpoint")

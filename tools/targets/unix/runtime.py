@@ -28,7 +28,7 @@ class MicroPython(Runtime):
         task = recipe.portable_task()
         saved = checkpoint_of(twin).dump().hex() if recipe.load else ""
         agent = twin.agent.name, recipe.agent_sources()
-        self.call("open", task, *agent, recipe.seed, recipe.settings, wiring, saved)
+        self.call("open", task, *agent, recipe.seed, recipe.settings, wiring, saved, recipe.traced)
 
     def episode(self, learning: bool, step_limit: int) -> None:
         self.call("episode", learning, step_limit)
