@@ -4,6 +4,7 @@ import csv
 from array import array
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from learnling import Box, Discrete, Refusal
@@ -116,6 +117,8 @@ def test_a_trace_is_what_the_agent_was_given(tmp_path, task, runtime):
     require_same_actions(Recipe(task), trace)
     assert len(trace["step"]) == sum(episode.steps + 1 for episode in run.episodes)
     assert not trace["late"].any()
+    gaps = np.diff(trace["time"])[trace["step"][1:] > 0]
+    assert np.median(gaps) == pytest.approx(Recipe(task).task_type().period_ms / 1000, rel=0.05)
     assert not run.results.get("overruns")
 
 

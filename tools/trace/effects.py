@@ -11,7 +11,7 @@ _HISTORY = 3  # observations that stand for the state
 _MOST_ROWS = 4000  # the first ones, in which an agent explores the most
 _ECHO = 1e-4  # of an input's variance: what the action alone leaves unexplained
 _DEVIATION = 1.48  # of normal noise, in medians of its size
-_ZIGZAG = 0.58  # noise turns back at two steps in three, and even a jerky motion at under half
+_ZIGZAG = 0.55  # noise turns back at two steps in three, and even a jerky motion at only half
 _ROWS_A_TERM = 4
 _SURE = 6  # standard deviations beyond what chance would explain
 _FAINT = 0.2  # of the strongest effect, below which an earlier one does not count
@@ -51,7 +51,7 @@ class Effects:
             return 0
         values = self.inputs[signal]
         turns = (values[rows] - values[rows - 1]) * (values[rows - 1] - values[rows - 2])
-        if (turns < 0).sum() <= _ZIGZAG * np.count_nonzero(turns):
+        if (turns < 0).sum() <= _ZIGZAG * len(turns):
             return 0
         left = _residuals(known, values[rows])
         return _DEVIATION * float(np.median(abs(left)))  # a rare leap is an event, and not noise

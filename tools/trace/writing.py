@@ -14,7 +14,6 @@ from learnling.task import Task
 from .columns import FIRST, LAST, is_sensed, signals_of
 
 _LEADING_WORDS = 4  # before the signals
-_TICKS = 1 << 2 * TIME_BITS
 
 
 class TraceWriter:
@@ -26,7 +25,6 @@ class TraceWriter:
         headings = (signal.heading for signal in compress(self.signals, self.shown))
         self.rows.writerow((*FIRST, *headings, *LAST))
         self.words: list[int] = []
-        self.ticks: int | None = None
         self.microseconds = self.episode = self.step = 0
 
     def add(self, word: int) -> None:
@@ -36,9 +34,7 @@ class TraceWriter:
             self.words.clear()
 
     def write(self, high: int, low: int, flags: int, reward: int, *values: int) -> None:
-        ticks = high << TIME_BITS | low
-        self.microseconds += 0 if self.ticks is None else (ticks - self.ticks) % _TICKS
-        self.ticks = ticks
+        self.microseconds += high << TIME_BITS | low if self.episode else 0
         self.episode += bool(flags & STARTED)
         self.step = 0 if flags & STARTED else self.step + 1
         cells: list[object] = list(compress(values, self.shown))

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
 
 WORD = const(6)  # the mark that carries one, after those of the session
 
-# A row is the time in two halves, the flags, the reward, `sense`, the observation and the action.
+# A row is the microseconds since the last in two halves, the flags,
+# the reward, `sense`, the observation and the action.
 TIME_BITS = const(15)  # of each half
 _HALF = const(32767)
 
@@ -25,7 +26,7 @@ class Recorder:
     def __init__(self, task: "Task") -> None:
         self.task = task
         self.outputs = task.actions.size if isinstance(task.actions, Box) else 1
-        self.overruns = 0
+        self.overruns = self.woke = 0
 
     def note(self, started: bool, learning: bool, reward: int, action: "Action") -> None:
         task = self.task
@@ -35,8 +36,10 @@ class Recorder:
             flags |= (ENDED if task.ended else 0) | (DOUBTFUL if task.doubtful else 0)
         flags |= LATE if io.overruns != self.overruns else 0
         self.overruns = io.overruns
-        io.mark(WORD, io.woke >> TIME_BITS & _HALF)
-        io.mark(WORD, io.woke & _HALF)
+        elapsed = max(io.clock.ticks_diff(io.woke, self.woke), 0)
+        self.woke = io.woke
+        io.mark(WORD, elapsed >> TIME_BITS & _HALF)
+        io.mark(WORD, elapsed & _HALF)
         io.mark(WORD, flags)
         io.mark(WORD, reward)
         for slot in range(len(task.sense)):

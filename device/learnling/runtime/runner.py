@@ -2,7 +2,7 @@
 
 from learnling.buffers import longs
 from learnling.native import const
-from learnling.runtime.saver import Saver
+from learnling.runtime.saver import SAVING, Saver
 from learnling.runtime.session import Session
 from learnling.storage.store import Store
 
@@ -93,8 +93,13 @@ class Runner:
                 self.finish_episode()
             saver.save_if_due(going)
             saver.service(self.task.period_ms)
-            while saver.replacing():
+            while saver.replacing() or (self.store.medium.eeprom and not going and self.awaits()):
                 self.rest()
+
+    def awaits(self) -> bool:
+        """Nothing is learned while an EEPROM is written, so a robot that can wait does."""
+        task = self.task
+        return self.saver.doing(SAVING) and (task.ended or not (task.continuing or task.balancing))
 
     def finish_episode(self) -> None:
         session = self.session
