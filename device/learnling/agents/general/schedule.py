@@ -16,8 +16,6 @@ TABULAR = const(4)
 
 # Times alpha
 _ONLINE_RATES = (32768, 51000, 12000, 32768, 32768)
-# What is left of that, once the first episodes are well past
-_CALMS = (32768, 12000, 32768, 32768, 32768)
 # Times alpha, at _USUAL_EFFORT
 _REPLAY_RATES = (0, 8000, 3500, 3500, 16384)
 # By how much a worse action's shortfall is widened
@@ -49,6 +47,7 @@ _USUAL_EFFORT = const(12)
 _FIRST_HORIZON = const(16)  # steps
 _LONGEST_REACH = const(1536)
 _ALL_SEEN = const(32767)
+_PLENTY = const(20000)  # steps
 _FLOOR = const(1638)  # of settling
 _REPLAY_FLOOR = const(4915)
 _FIRST_BOOST = const(90000)  # of epsilon, in a continuing task
@@ -90,7 +89,9 @@ class Schedule:
             boost = _LAST_BOOST + scale(_FIRST_BOOST - _LAST_BOOST, early)
             self.random_share = scale(boost, self.random_share)
         rate = 3 * scale(to_fixed(settings.alpha, 15), pace)
-        online = scale(_ONLINE_RATES[regime], settled(3 * age, settings.settling, _CALMS[regime]))
+        online = _ONLINE_RATES[regime]
+        if regime == EPISODIC:  # the more steps the first episodes had, the less is left to learn
+            online = scale(online, settled(3 * age, settings.settling, ONE - min(seen, _PLENTY)))
         self.rate = min((scale(rate, online) + self.parts - 1) // self.parts, ONE)
         # More effort makes smaller corrections, so that the kept steps are not learned by heart.
         rate = scale(rate, _REPLAY_RATES[regime]) * 2 * _USUAL_EFFORT
