@@ -24,6 +24,7 @@ from .subjects import (
     on_task,
 )
 from .targets import INTERPRETERS, TARGETS
+lazy from .loop import ROBOTS, whole_step_us
 
 Row = tuple[str, dict[str, float]]
 LEARNING_SEEDS = range(3)
@@ -94,8 +95,6 @@ def loop(targets: list[str]) -> Iterator[Row]:
     """A whole step with `general`, drivers included, for robots that nothing was tuned on."""
     forms = [target for target in ("pico", "pico-viper") if target in targets]
     if forms:
-        from .loop import ROBOTS, whole_step_us
-
         for label, parts in ROBOTS.items():
             found = {form: whole_step_us(*parts, native=form == "pico") for form in forms}
             yield (

@@ -20,6 +20,9 @@ from ..native.robots import agent_blueprint
 from ..sim.player import Player
 from ..toolchains import DEVICE_PACKAGE, program
 from .subjects import Subject
+lazy from ..targets.avr.replay import replay
+lazy from ..targets.pico.emulator import Pico
+lazy from .bare import bare_calls_us
 
 GUESTS = [Path(__file__).with_name(name) for name in ("stopwatch.py", "float_sarsa.py")]
 ROUNDS = 5  # on a shared processor; an emulator needs just one
@@ -84,8 +87,6 @@ def on_this_computer(subject: Subject) -> Cost:
 
 
 def _on_pico(subject: Subject, files: dict[str, bytes]) -> Cost:
-    from ..targets.pico.emulator import Pico
-
     source = timing_source(subject, 1)
     files |= package_files(["learnling.buffers", *imports(source)]) | {"tape": bytes(subject.tape)}
     files |= {f"{path.stem}.mpy": compile_module(path, "armv6m") for path in GUESTS}
@@ -101,15 +102,11 @@ def on_pico(subject: Subject) -> Cost:
 
 
 def on_bare_pico(subject: Subject) -> Cost:
-    from .bare import bare_calls_us
-
     calls_us = bare_calls_us(subject)
     return {"mean_us": fmean(calls_us), "worst_us": max(calls_us)}
 
 
 def on_avr(subject: Subject) -> Cost:
-    from ..targets.avr.replay import replay
-
     try:
         played = replay(subject.agent, subject.tape)
     except Refusal:

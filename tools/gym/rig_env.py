@@ -8,6 +8,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
+lazy from matplotlib.backends.backend_agg import FigureCanvasAgg
+lazy from matplotlib.figure import Figure
 
 from learnling.agent import Agent
 from learnling.buffers import table
@@ -117,8 +119,6 @@ class RigEnv(gymnasium.Env[Observation, Any]):
     def render(self) -> Any:
         if self.render_mode is None:
             return None
-        from matplotlib.backends.backend_agg import FigureCanvasAgg
-        from matplotlib.figure import Figure
 
         canvas = FigureCanvasAgg(Figure(figsize=(4, 3)))
         axes = canvas.figure.add_axes((0, 0, 1, 1), aspect="equal")

@@ -5,6 +5,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+lazy from elftools.elf.constants import SH_FLAGS
+lazy from elftools.elf.elffile import ELFFile
+
 from learnling.errors import Fault
 
 from ..translate.c_names import SUPPORT
@@ -34,9 +37,6 @@ def build(source: str, output: Path, *flags: str) -> None:
 
 def sections_of(path: Path) -> tuple[dict[str, bytes], list[tuple[int, str]]]:
     """What an ELF file has to be loaded, and its symbols after their addresses, in order."""
-    from elftools.elf.constants import SH_FLAGS
-    from elftools.elf.elffile import ELFFile
-
     with path.open("rb") as file:
         elf: Any = ELFFile(file)
         loaded = (each for each in elf.iter_sections() if each["sh_flags"] & SH_FLAGS.SHF_ALLOC)

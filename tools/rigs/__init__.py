@@ -13,6 +13,7 @@ from ..project.sources import rig_file
 from ..project.user_files import subclass_in
 from ..sim.rig import Rig
 from .models import shipped
+lazy from ..sim.model.rig import ModelRig
 
 RIG_OWNS = {"episodes", "inputs", "random", "settings", "task"}
 
@@ -66,7 +67,6 @@ def _rig_on_model(path: Path, built_in: str | None) -> type[Rig]:
     """A built-in task keeps its schedule and its score, if `models` has a module of its name."""
     if path.suffix.lower() != ".xml":
         raise Refusal(f"{path} is neither a MuJoCo model (.xml) nor a Rig's file (.py)")
-    from ..sim.model.rig import ModelRig
 
     module, kind = f".models.{built_in}", ModelRig
     if built_in and importlib.util.find_spec(module, __package__):

@@ -5,6 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+lazy from matplotlib.patches import Wedge
 
 from learnling.parameters import Parameter
 
@@ -150,8 +151,6 @@ class ArmRig(Rig):
         }
 
     def draw(self, axes: Axes) -> None:
-        from matplotlib.patches import Wedge
-
         elbow_x, elbow_y, x, y, heading = pose(self.base, self.elbow)
         if self.inputs["led"]:
             edges = (math.degrees(heading) - self.cone, math.degrees(heading) + self.cone)

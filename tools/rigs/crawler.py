@@ -6,6 +6,7 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.patches import Circle, Rectangle
 
 from learnling.parameters import Parameter
 
@@ -93,8 +94,6 @@ class CrawlerRig(Rig):
         return results | {"share_of_best": results["score"] / best if best > 0 else 0}
 
     def draw(self, axes: Axes) -> None:
-        from matplotlib.patches import Circle, Rectangle
-
         height, angle = self.height, math.radians(self.pose[0])
         elbow = UPPER_MM * math.cos(angle), height + UPPER_MM * math.sin(angle)
         x, y = tip(self.pose, height)

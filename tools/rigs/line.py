@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.patches import Polygon
 
 from learnling.parameters import Parameter
 
@@ -154,8 +155,6 @@ class LineRig(Rig):
 
     def draw(self, axes: Axes) -> None:
         """From above, following the robot. Places are complex numbers, about the nearest tape."""
-        from matplotlib.patches import Polygon
-
         given, pace, reach = self.given, 0.005, 160
         bends = [self.curvature(self.along + pace * at) for at in range(-reach, reach)]
         bearings = pace * np.cumsum(bends)

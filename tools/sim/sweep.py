@@ -7,6 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+lazy from joblib import Parallel, delayed
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
+lazy from rich.progress import Progress as Bar
+
 from .run import Run
 
 Progress = Callable[[str], None]
@@ -20,9 +25,6 @@ def progress_bar(title: str, total: int | None) -> Iterator[Progress]:
     if not sys.stderr.isatty() or multiprocessing.parent_process():  # a worker leaves it alone
         yield lambda _: None
         return
-    from rich.console import Console
-    from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
-    from rich.progress import Progress as Bar
 
     words = [
         TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[now]}")
@@ -48,7 +50,6 @@ def sweep(
         with progress_bar(title, episodes) as progress:
             yield run_seed(seeds[0], progress)
         return
-    from joblib import Parallel, delayed
 
     jobs = (delayed(_run_in)(os.getcwd(), run_seed, seed) for seed in seeds)
     with progress_bar(title, len(seeds)) as progress:
