@@ -24,14 +24,13 @@ from ..translate.agent_calls import AgentCalls
 from ..translate.values import Place
 from .blocks import BlocksStandIn
 from .drivers import BoardStandIn, Drivers, FilesStandIn
-from .glue import given_count, unit
+from .glue import HOT, given_count, unit
 from .table import Row, Table
 
 if TYPE_CHECKING:
     from learnling.parts import Wiring
 
 _MARK = CFunction("mark", ("uint8_t", "int32_t"))
-_HOT = ("agent_step",)
 _WHOLE, _SLOT = "int32_t", "int16_t"
 # The arguments and the result of each of a Controller's calls.
 _CONTROLS = {
@@ -165,7 +164,7 @@ class _Plan:
 
     def blueprint(self) -> Blueprint:
         agent = self.agent
-        instance = translate_instance(self.entries, self.shared, _HOT)
+        instance = translate_instance(self.entries, self.shared, HOT)
         table, counts = Table(instance, self.unchecked), [0]
         for name, root in roots_of(self.session, self.controller):
             table.add(name, root, patchable=name != "controller")

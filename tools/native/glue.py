@@ -6,6 +6,8 @@ from learnling.runtime import linking
 
 from ..translate import CFunction, Entry, Instance
 
+HOT = ("agent_step",)  # the entries that are built for speed
+
 _PLACES = {
     name: value for name, value in vars(linking).items() if name.isupper() and type(value) is int
 }
@@ -24,7 +26,7 @@ _OUTPUTS = [
 
 
 def _function(head: str, lines: list[str]) -> str:
-    return "\n".join([head, "{", *(f"    {line}" for line in lines), "}"])
+    return "\n".join([head, "{", *(f"    {line}" for line in ["RECALL(state);", *lines]), "}"])
 
 
 def _driver(driver: CFunction, place: int) -> str:
@@ -32,10 +34,13 @@ def _driver(driver: CFunction, place: int) -> str:
     declared = ", ".join(
         ["State *state", *map("{} {}".format, driver.parameters, names, strict=False)]
     )
-    numbers = f"(int32_t[]){{{', '.join(names)}}}" if names else "0"
-    answers = driver.result != "void"
-    line = f"{'return ' * answers}drive(state, {place}, {2 * len(names) + answers}, {numbers});"
-    return _function(f"SMALL {driver.result} {driver.name}({declared})", [line])
+    assert len(names) <= _MOST_ARGUMENTS
+    numbers = ", ".join([*names, *["UNUSED"] * (_MOST_ARGUMENTS - len(names))])
+    answers = int(driver.result != "void")
+    line = (
+        f"{'return ' * answers}drive(state, {numbers}, DRIVER({place}, {len(names)}, {answers}));"
+    )
+    return _function(f"INLINE {driver.result} {driver.name}({declared})", [line])
 
 
 def _agent_thunks(outputs: int) -> dict[str, list[str]]:
@@ -72,16 +77,16 @@ def unit(
     cases.append("    return NONE;")
     special = _agent_thunks(outputs)
     for number, (name, entry) in enumerate(entries.items(), 1):
-        lines = _plain_thunk(name, entry)
-        if name in special:
+        lines = special.get(name) or _plain_thunk(name, entry)
+        if name in HOT:
             # Inlined into dispatch, the agent would be built for size.
             head = f"static __attribute__((noinline)) Object call_{name}"
-            thunks.append(
-                _function(f"{head}(State *state, const Object *arguments)", special[name])
-            )
+            thunks.append(_function(f"{head}(State *state, const Object *arguments)", lines))
             lines = [f"return call_{name}(state, arguments);"]
-        cases += [f"case {number}:", *(f"    {line}" for line in lines)]
-    dispatch = "SMALL Object dispatch(State *state, int entry, const Object *arguments)"
+        cases += [f"case {number}: {{", *(f"    {line}" for line in lines), "}"]
+    # Inlined, it could look for the state before its caller has set it.
+    dispatch = "SMALL __attribute__((noinline)) Object dispatch"
+    dispatch += "(State *state, int entry, const Object *arguments)"
     return "\n\n".join(
         [
             _MESSAGE,

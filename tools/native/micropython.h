@@ -114,6 +114,7 @@ SMALL void copy_to(Object array, const void *source, size_t size)
 /* An exception jumps straight over the C, which has nothing to clean up. */
 static Object call(State *state, int place, int count, const Object *arguments)
 {
+    RECALL(state);
     return FIRMWARE(CALL_FUNCTION, Object, Object, size_t, const Object *)(GIVEN(place), count, arguments);
 }
 
@@ -124,6 +125,10 @@ static void learnling_fault(const char *message)
     __builtin_unreachable();
 }
 
+#ifndef WITH_STATE
+#define WITH_STATE(state, call) call
+#endif
+
 SMALL Object enter(size_t count, const Object *arguments)
 {
     (void)count;
@@ -131,7 +136,7 @@ SMALL Object enter(size_t count, const Object *arguments)
     buffer_of(arguments[0], &buffer);
     State *state = buffer.bytes;
     links.variables->fault = GIVEN(RAISE);
-    return dispatch(state, address_of(arguments[1]), arguments + 2);
+    return WITH_STATE(state, dispatch(state, address_of(arguments[1]), arguments + 2));
 }
 
 SMALL Object bind(size_t count, const Object *arguments)

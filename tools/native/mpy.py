@@ -25,10 +25,13 @@ class Processor(NamedTuple):
 
 
 RP2040 = ("-mcpu=cortex_m0plus", "-include", "rp2040.h")  # the one chip of its kind that we know
-_THUMB = ("-target", "thumb-freestanding-eabi", "-fropi")
+_THUMB = (
+    *("-target", "thumb-freestanding-eabi", "-fropi", "-include", "thumb.h"),
+    *("-fjump-tables", "-mllvm", "-switch-to-lookup=false"),  # Thumb's lie within the code
+)
 PROCESSORS = {
-    "armv6m": Processor((*_THUMB, *RP2040)),
-    **dict.fromkeys(ARCHITECTURES[5:9], Processor((*_THUMB, "-mcpu=cortex_m3"))),
+    "armv6m": Processor((*_THUMB, *RP2040, "-mcpu=cortex_m0plus+reserve_r9")),
+    **dict.fromkeys(ARCHITECTURES[5:9], Processor((*_THUMB, "-mcpu=cortex_m3+reserve_r9"))),
     "rv32imc": Processor(
         ("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32+m+c", "-mcmodel=medany")
     ),
@@ -80,7 +83,7 @@ def _without_false_pointers(code: bytes, symbols: list[tuple[int, str]]) -> byte
 def write_module(source: str, architecture: str, target: Path) -> None:
     processor = PROCESSORS[architecture]
     with tempfile.TemporaryDirectory() as folder:
-        build(source, path := Path(folder, "module"), *processor.flags, *_SMALL, *_MODULE)
+        build(source, path := Path(folder, "module"), *_SMALL, *processor.flags, *_MODULE)
         loaded, symbols = sections_of(path)
     code, messages = loaded.pop(".text"), loaded.pop(".messages", b"")
     if any(loaded.values()):

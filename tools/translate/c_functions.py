@@ -61,7 +61,8 @@ class Function:
         self.expressions = Expressions(module, self.variables, self.body.invocation.exact)
         places = first_assignments(self.block, used)
         self.declaring = {id(each) for name, each in places.items() if name not in passed}
-        lines = [f"(void){self._name(name)};" for name in passed if name not in used]
+        lines = [*module.prologue]
+        lines += [f"(void){self._name(name)};" for name in passed if name not in used]
         for name in held:
             if name not in passed and name not in places:
                 lines.append(
@@ -86,7 +87,7 @@ class Function:
         )
         slow |= self.body.wide
         tiny = leaf and not slow and len(parts) <= _TINY
-        return "INLINE" if tiny else self.module.traits(self.body)
+        return self.module.traits(self.body, tiny)
 
     def _name(self, name: str) -> str:
         return self.names(name, name.partition(" ")[0])

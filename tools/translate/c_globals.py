@@ -27,6 +27,7 @@ def literal(values: Range) -> str:
 
 class Globals:
     context: tuple[tuple[str, str], ...] = ()  # the type and name of what each function gets first
+    prologue: tuple[str, ...] = ()  # the first lines of each function
     short_int = True  # `int` may have 16 bits. Where it has 32, narrowing a number only costs time.
 
     def __init__(self, program: Program, taken: Iterable[str]) -> None:
@@ -97,9 +98,9 @@ class Globals:
         """What a span that leads to this table holds."""
         return self.variable(Place(table))
 
-    def traits(self, body: Body) -> str:
-        """How a function that is not inlined is declared."""
-        return "static"
+    def traits(self, body: Body, tiny: bool) -> str:
+        """How a function is declared. A call of a tiny one takes longer than its body."""
+        return "INLINE" if tiny else "static"
 
     def each_turn(self, body: Body, loop: For | While) -> list[str]:
         """The statements that start a loop's block."""

@@ -33,13 +33,16 @@ _PREAMBLE = """\
 #define SMALL static __attribute__((minsize))
 #define OFFSET(field) __builtin_offsetof(State, field)
 #define ELEMENTS(type, span) ((type *)((char *)state + (span).at))
+#ifndef RECALL
+#define RECALL(state) /* a build may keep this pointer in a register, and so need not pass it */
+#endif
 
 typedef struct { int32_t at, length; } Span;"""
 _DRIVERS = """\
 /* The program that includes this file defines these. */
 static void learnling_fault(const char *message) __attribute__((noreturn));
 static void breathe(State *state); /* at each turn of a user's loop, which may never end */"""
-_RESERVED = ("state", "State", SPAN, "SMALL", "OFFSET", "ELEMENTS", "breathe")
+_RESERVED = ("state", "State", SPAN, "SMALL", "OFFSET", "ELEMENTS", "RECALL", "breathe")
 
 
 class Field(NamedTuple):
@@ -104,6 +107,7 @@ def translate_instance(
 
 class _Fields(Globals):
     context = (("State *", "state"),)
+    prologue = ("RECALL(state);",)
     short_int = False
 
     def __init__(self, program: Program, hot: Iterable[str]) -> None:
@@ -128,8 +132,8 @@ class _Fields(Globals):
     def address(self, table: Thing) -> str:
         return f"OFFSET({super().variable(Place(table))})"
 
-    def traits(self, body: Body) -> str:
-        return "static" if body in self._hot else "SMALL"
+    def traits(self, body: Body, tiny: bool) -> str:
+        return super().traits(body, tiny) if body in self._hot else "SMALL"
 
     def each_turn(self, body: Body, loop: For | While) -> list[str]:
         brief = isinstance(loop, For) and loop.trips <= _FEW_TURNS
