@@ -25,6 +25,7 @@ from ..translate.values import Place
 from .blocks import BlocksStandIn
 from .drivers import BoardStandIn, Drivers, FilesStandIn
 from .glue import HOT, given_count, unit
+from .packed_text import PackedText
 from .table import Row, Table
 
 if TYPE_CHECKING:
@@ -151,11 +152,12 @@ class _Plan:
             method = getattr(controller, name)
             self.entries[f"robot_{name}"] = Entry(method, *arguments, result=result)
         self.shared["tuning_signature"] = tuning.signature
+        transmitter: Any = controller.protocol.transmitter
+        if transmitter.text.isascii():
+            transmitter.text = PackedText(transmitter.text)
+            self.unchecked.append(transmitter.text.cursor)
         # These hold floats in print, which a board may spell in another way.
-        self.unchecked += [
-            controller.protocol.transmitter.text,
-            controller.protocol.transmitter.starts,
-        ]
+        self.unchecked += [transmitter.text, transmitter.starts]
         self.layout |= {
             "parts": [part.name for part in task.parts],
             "header": list(checkpoint.header),

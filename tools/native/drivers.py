@@ -57,7 +57,10 @@ class BoardStandIn:
 
     def channel(self, signal: str, name: str, pins: list[int]) -> Any:
         self.channels.append((signal, name, pins))
-        return self.drivers.of(len(self.channels) - 1, load("runtime.board." + signal, "Channel"))
+        owner = len(self.channels) - 1
+        if signal == "analog":  # never WILD or STALE, so the code for those is left out
+            return SimpleNamespace(read=self.drivers.one(owner, "read", 0, "int16_t"))
+        return self.drivers.of(owner, load("runtime.board." + signal, "Channel"))
 
 
 class FilesStandIn:

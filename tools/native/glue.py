@@ -12,7 +12,6 @@ _PLACES = {
     name: value for name, value in vars(linking).items() if name.isupper() and type(value) is int
 }
 _MOST_ARGUMENTS = 3  # with more, a MicroPython closure would allocate
-_MESSAGE = "#define MESSAGE static const MESSAGE_SECTION char"
 
 _OBSERVE = "take_observation(state, arguments[{}], FIELD(agent_observation));"
 _REWARD = "int32_t reward = take_reward(state, arguments[0]);"
@@ -89,7 +88,6 @@ def unit(
     dispatch += "(State *state, int entry, const Object *arguments)"
     return "\n\n".join(
         [
-            _MESSAGE,
             instance.source,
             "#include <stddef.h>",
             "\n".join(f"#define {name} {value}" for name, value in facts.items()),

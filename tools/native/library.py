@@ -24,7 +24,6 @@ FLAGS = (
     "-g0",
     "-mcpu=baseline",
     '-DINTERPRETER="cpython.h"',
-    "-DMESSAGE_SECTION=",
 )
 _FUNCTIONS = (
     *("Py_IncRef", "Py_DecRef", "PyErr_Clear", "PyErr_Occurred", "PyLong_AsLongLong"),

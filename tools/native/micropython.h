@@ -39,9 +39,6 @@ static const volatile struct {
     const uint16_t *names;
 } links __attribute__((section(".links"), used));
 
-/* The messages follow the code, but stay in a file. This stands where they would begin. */
-static const char first_message __attribute__((section(".first_message"))) = 0;
-
 #define FIRMWARE(place, result, ...) ((result (*)(__VA_ARGS__))links.firmware[place])
 #define release(object) ((void)0)
 #define retained(object) (object)
@@ -118,9 +115,10 @@ static Object call(State *state, int place, int count, const Object *arguments)
     return FIRMWARE(CALL_FUNCTION, Object, Object, size_t, const Object *)(GIVEN(place), count, arguments);
 }
 
+/* The messages stay in a file, and this is given a place there. */
 static void learnling_fault(const char *message)
 {
-    Object offset = from_number((uintptr_t)message - (uintptr_t)&first_message);
+    Object offset = from_number((uintptr_t)message * MESSAGE_STEP);
     FIRMWARE(CALL_FUNCTION, Object, Object, size_t, const Object *)(links.variables->fault, 1, &offset);
     __builtin_unreachable();
 }

@@ -2,6 +2,5 @@
 ENTRY(initialise)
 SECTIONS {
     .text 0 : { KEEP(*(.entry)) KEEP(*(.links)) *(.text .text.*) }
-    .messages : { KEEP(*(.first_message)) *(.messages) }
     /DISCARD/ : { *(.ARM.exidx* .ARM.extab* .eh_frame*) }
 }

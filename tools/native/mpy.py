@@ -1,5 +1,7 @@
 """A native module for MicroPython, in the format that its manual gives for .mpy files."""
 
+import ast
+import re
 import tempfile
 from array import array
 from itertools import pairwise
@@ -8,6 +10,7 @@ from typing import NamedTuple
 
 from learnling.errors import Fault
 
+from ..translate.c_names import SUPPORT
 from .zig import HERE, build, sections_of
 
 FILES = ("learnling_code.mpy", "messages")  # the module, and its faults' texts with their zeros
@@ -40,12 +43,15 @@ PROCESSORS = {
 # Its size counts against the heap, and no table may be made beside it.
 _SMALL = (
     *("-Os", "-mllvm", "-inline-threshold=0", "-fno-unroll-loops", "-fomit-frame-pointer"),
+    *("-mllvm", "-inline-call-penalty=10", "-mllvm", "-enable-pre=false"),
+    *("-mllvm", "-simplifycfg-sink-common=false"),
     *("-ffreestanding", "-fno-builtin", "-fno-jump-tables", "-fno-vectorize", "-fno-slp-vectorize"),
     *("-fno-unwind-tables", "-fno-asynchronous-unwind-tables", "-Wl,--gc-sections", "-g"),
 )
+_MESSAGE_STEP = 8  # each text starts at a multiple, so most places fit one short instruction
 _MODULE = (
     '-DINTERPRETER="micropython.h"',
-    '-DMESSAGE_SECTION=__attribute__((section(".messages")))',
+    f"-DMESSAGE_STEP={_MESSAGE_STEP}",
     f"-Wl,-T,{HERE / 'module.ld'}",
 )
 
@@ -80,12 +86,27 @@ def _without_false_pointers(code: bytes, symbols: list[tuple[int, str]]) -> byte
     return halves.tobytes() + code[2 * len(halves) :]
 
 
+def _without_messages(source: str) -> tuple[str, bytes]:
+    """The C with each fault's place in a file instead of its text, and that file."""
+    texts = bytearray()
+
+    def place(fault: re.Match[str]) -> str:
+        at = len(texts) // _MESSAGE_STEP
+        texts.extend(ast.literal_eval("b" + fault[1]))
+        texts.extend(bytes(_MESSAGE_STEP - len(texts) % _MESSAGE_STEP))
+        return f"learnling_fault((const char *){at});"
+
+    source = source.replace('#include "integers.h"', SUPPORT)
+    return re.sub(r'\bFAULT\(("[^"\n]*")\);', place, source), bytes(texts)
+
+
 def write_module(source: str, architecture: str, target: Path) -> None:
     processor = PROCESSORS[architecture]
+    source, messages = _without_messages(source)
     with tempfile.TemporaryDirectory() as folder:
         build(source, path := Path(folder, "module"), *_SMALL, *processor.flags, *_MODULE)
         loaded, symbols = sections_of(path)
-    code, messages = loaded.pop(".text"), loaded.pop(".messages", b"")
+    code = loaded.pop(".text")
     if any(loaded.values()):
         raise Fault(f"the C compiler made data outside the robot's state: {', '.join(loaded)}")
     code = _without_false_pointers(code, symbols)

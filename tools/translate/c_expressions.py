@@ -144,6 +144,10 @@ class Expressions:
                 return prefixed(symbol, codes[0])
             case "&&" | "||":
                 return binary(codes[0], symbol, codes[1])
+            case "min" | "max" | "abs" if not self.module.short_int:
+                return helper(symbol, LONG, *codes)._replace(
+                    width=signed if symbol == "abs" else width
+                )
             case "min" | "max" | "nonzero":
                 return helper(symbol, width, *codes)
             case "abs" | "fitting":

@@ -61,7 +61,7 @@ class Function:
         self.expressions = Expressions(module, self.variables, self.body.invocation.exact)
         places = first_assignments(self.block, used)
         self.declaring = {id(each) for name, each in places.items() if name not in passed}
-        lines = [*module.prologue]
+        lines = module.prologue(self.body)
         lines += [f"(void){self._name(name)};" for name in passed if name not in used]
         for name in held:
             if name not in passed and name not in places:

@@ -27,7 +27,6 @@ def literal(values: Range) -> str:
 
 class Globals:
     context: tuple[tuple[str, str], ...] = ()  # the type and name of what each function gets first
-    prologue: tuple[str, ...] = ()  # the first lines of each function
     short_int = True  # `int` may have 16 bits. Where it has 32, narrowing a number only costs time.
 
     def __init__(self, program: Program, taken: Iterable[str]) -> None:
@@ -101,6 +100,10 @@ class Globals:
     def traits(self, body: Body, tiny: bool) -> str:
         """How a function is declared. A call of a tiny one takes longer than its body."""
         return "INLINE" if tiny else "static"
+
+    def prologue(self, body: Body) -> list[str]:
+        """The first lines of a function."""
+        return []
 
     def each_turn(self, body: Body, loop: For | While) -> list[str]:
         """The statements that start a loop's block."""

@@ -107,7 +107,6 @@ def translate_instance(
 
 class _Fields(Globals):
     context = (("State *", "state"),)
-    prologue = ("RECALL(state);",)
     short_int = False
 
     def __init__(self, program: Program, hot: Iterable[str]) -> None:
@@ -134,6 +133,9 @@ class _Fields(Globals):
 
     def traits(self, body: Body, tiny: bool) -> str:
         return super().traits(body, tiny) if body in self._hot else "SMALL"
+
+    def prologue(self, body: Body) -> list[str]:
+        return [] if body in self._hot else ["RECALL(state);"]
 
     def each_turn(self, body: Body, loop: For | While) -> list[str]:
         brief = isinstance(loop, For) and loop.trips <= _FEW_TURNS

@@ -6,13 +6,9 @@
 #define SHARED static __attribute__((noinline, unused))
 #define RARE static __attribute__((noinline, noreturn, unused))
 
-#ifndef MESSAGE
-#define MESSAGE static const FLASH char
-#endif
-
 #define FAULT(text) \
     do { \
-        MESSAGE message[] = text; \
+        static const FLASH char message[] = text; \
         learnling_fault(message); \
     } while (0)
 
