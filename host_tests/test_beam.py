@@ -1,7 +1,6 @@
 """The ball and beam: the rig's physics and score, and the task through its pins."""
 
 import math
-from contextlib import contextmanager
 
 import pytest
 from matplotlib.figure import Figure
@@ -10,34 +9,13 @@ from learnling.errors import Fault
 from learnling.tasks.beam import Beam
 from learnling.tasks.outlier_filter import END
 from learnling_tools.rigs.beam import BeamRig
-from learnling_tools.sim.circuit import Circuit, plain_wiring
 from learnling_tools.sim.rig import Episode
-from learnling_tools.sim.standin import simulated_hardware
+from support.beams import bench, ready, still_rig
 from support.commands import learnling_json
 
 FAULTS = {"delay": 50, "polarity": -1, "dropout": 0.02, "spikes": 0.005, "tilt_error": 0.04}
 SLOW = {"speed": 0.9, "lag": 0.12}
 VARIANTS = [{}, SLOW, {"speed": 2.5, "lag": 0.05}, FAULTS, FAULTS | SLOW | {"half_length": 0.3}]
-
-
-def still_rig(**settings):
-    rig = BeamRig(Beam(), 0, **settings)
-    rig.x = 0.0
-    return rig
-
-
-@contextmanager
-def bench(fence=1.0, wiring=None, **settings):
-    task = Beam(0, fence=fence)
-    rig = BeamRig(task, 0, **settings)
-    wiring = plain_wiring(task) | (wiring or {})
-    with simulated_hardware(task, wiring, Circuit(rig, wiring)):
-        yield task, rig
-
-
-def ready(task):
-    task.calibrate()
-    task.reset()
 
 
 def misread(rig, part, *readings):
@@ -191,6 +169,7 @@ def test_a_wild_reading_that_looks_likely_does_not_end_the_trial():
     with bench(load=0) as (task, rig):
         ready(task)
         rig.x, rig.velocity, rig.angle, rig.turning = 0.19, 0.0, 0.0, 0.0
+        task.ball.restart()
         for _ in range(8):
             task.step(0)
         assert not task.doubtful
@@ -202,7 +181,13 @@ def test_a_wild_reading_that_looks_likely_does_not_end_the_trial():
     ("settings", "cause"),
     [
         ({"polarity": 0}, "does not swing"),
-        ({"dropout": 1}, "outside its travel"),
+        ({"dropout": 1}, "position sensor keeps reading outside its travel"),
+        ({"wander": 500}, "angle reading is too noisy"),
+        ({"sharp": 1, "wander": 120}, "position reading is too noisy"),
+        ({"sharp": 1, "sharp_gap": 0.1}, "covers under half"),
+        ({"backlash": 25}, "gears"),
+        ({"bounce": 1}, "pad the bumpers"),
+        ({"delay": 300}, "would not calm down"),
         ({"fence": -0.19}, "no room"),
     ],
 )
@@ -214,7 +199,7 @@ def test_a_rig_that_cannot_work_is_named_and_switched_off(settings, cause):
 
 def test_a_missing_ball_is_named():
     with pytest.raises(Fault, match="does not roll"), bench() as (task, rig):
-        misread(rig, "position", *[0.5] * 1000)
+        misread(rig, "position", *[0.5] * 20_000)
         task.calibrate()
 
 

@@ -2,18 +2,17 @@
 
 from learnling.errors import Fault
 from learnling.fixed import clamp
-from learnling.native import Buffer, const
+from learnling.native import const
 
 END = const(1024)  # a value runs from -END to END over the sensor's travel
-_BEYOND = const(1230)  # nothing on the robot can give a reading this far out
+BEYOND = const(1230)  # nothing on the robot can give a reading this far out
 _MOST_MISSES = const(10)
 
 
 class OutlierFilter:
-    def __init__(self, travel: Buffer, slot: int, surprise: int) -> None:
+    def __init__(self, name: str, surprise: int) -> None:
         """`surprise` is the most by which the change per step can itself change in one step."""
-        self.travel = travel
-        self.slot = slot
+        self.complaint = "the " + name + " sensor keeps reading outside its travel: check its wires"
         self.surprise = surprise
         self.value = 0
         self.change = 0  # per step
@@ -27,23 +26,17 @@ class OutlierFilter:
         self.change = 0
         self.misses = 0
 
-    def scaled(self, sense: Buffer) -> int:
-        low = self.travel[2 * self.slot]
-        high = self.travel[2 * self.slot + 1]
-        return (2 * sense[self.slot] - low - high) * END // (high - low)
-
-    def update(self, sense: Buffer) -> None:
-        """Take in one step's reading. If it is wild, guess instead and count a miss."""
-        reading = self.scaled(sense)
+    def update(self, reading: int, leeway: int) -> None:
+        """If this step's reading is wild, guess and count a miss. `leeway` adds to `surprise`."""
         guess = self.value + self.change
         # A bumper can cut the move short, and the last move may itself have been a wild one.
         before = self.trusted - self.change
         expected = clamp(reading, min(before, guess), max(before, guess))
-        surprising = abs(reading - expected) > self.surprise << self.misses
-        if abs(reading) > _BEYOND or (surprising and self.following):
+        surprising = abs(reading - expected) > (self.surprise + leeway) << self.misses
+        if abs(reading) > BEYOND or (surprising and self.following):
+            if self.misses >= _MOST_MISSES:
+                raise Fault(self.complaint)
             self.misses += 1
-            if self.misses > _MOST_MISSES:
-                raise Fault("a sensor keeps reading outside its travel: check its wires")
             self.value = clamp(guess, -END, END)
             return
         self.change = reading - self.trusted if self.following else 0

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learnling.errors import Refusal
-from learnling.tasks.beam import POSITION
+from learnling.tasks.beam_sensors import POSITION
 
 from ...sim.model.loading import number_of
 from ...sim.model.rig import ModelRig
