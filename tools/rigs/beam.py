@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+lazy from matplotlib.patches import Circle
+
 from learnling.parameters import Parameter
 from learnling.parts import FULL_SCALE
 from learnling.task import Task
@@ -28,7 +30,9 @@ SAG_SECONDS = 600
 LEAST_BOUNCE = 0.03  # m/s: a slower ball stays at the bumper
 FLICK = 0.1  # m/s
 FLICK_STEPS = 100
-OVERTIME = Parameter("overtime", 0, 0, 10_000, "minutes of further learning after the hold")
+OVERTIME = Parameter(
+    "overtime", 0, 0, 10_000, "minutes of further learning after the first trial that lasts"
+)
 
 
 def sharp_reading(cm: float) -> float:
@@ -197,8 +201,6 @@ class BeamRig(BeamTrials):
         return results
 
     def draw(self, axes: Axes) -> None:
-        from matplotlib.patches import Circle
-
         half = self.half_length
         radius = half / 12
         cos, sin = math.cos(self.angle), math.sin(self.angle)

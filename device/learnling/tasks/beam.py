@@ -35,8 +35,8 @@ _MANY_DOUBTS = const(24)
 class Beam(BeamMechanism):
     name = "beam"
     parts = (Motor("motor"), Analog("position", 0.1, 0.9), Analog("angle", 0.1, 0.9))
-    observations = Box((-END,) * 4, (END,) * 4)  # position, its speed, angle, its speed
-    actions = Box((-FULL_SPEED,), (FULL_SPEED,))
+    observations = Box((-END,) * 4, (END,) * 4, names=("position", "speed", "angle", "turning"))
+    actions = Box((-FULL_SPEED,), (FULL_SPEED,), names="motor")
     period_ms = 50
     step_limit = 12000
     balancing = True
