@@ -146,3 +146,20 @@ def test_two_commands_with_set_points_give_the_same_bits_on_the_avr():
     assert recorder.agent.tracker.engaged
     played = replay(Balancer(plant.observations, plant.actions), recorder.tape)
     assert (played.mismatches, played.weights) == (0, bytes(recorder.agent.weights))
+
+
+def test_steps_from_before_forget_leave_no_trace():
+    def first_trial(earlier_steps):
+        agent = Balancer(box(3), box(1))
+        state, pushes = agent.random.state[:], agent.pushes[:]
+        agent.start(array("h", [900] * 3))
+        for _ in range(earlier_steps):
+            agent.step(0, array("h", [900] * 3))
+        agent.forget()
+        agent.random.state[:], agent.pushes[:] = state, pushes
+        agent.start(array("h", [0] * 3))
+        for step in range(20):
+            agent.step(0, array("h", [step, 2 * step, -step]))
+        return bytes(agent.weights)
+
+    assert first_trial(30) == first_trial(0)

@@ -5,7 +5,7 @@ from learnling.agents import fits_balancer
 from learnling.agents.balancer.limits import INPUT_WORDS, Limits
 from learnling.agents.balancer.regulator import UNIT, Regulator, regulator_words
 from learnling.agents.balancer.tracker import Tracker
-from learnling.buffers import ZERO, shorts, table, words
+from learnling.buffers import ZERO, fill, shorts, table, words
 from learnling.errors import Refusal
 from learnling.fixed import clamp, rescale
 from learnling.native import TYPE_CHECKING, Buffer, const
@@ -79,6 +79,7 @@ class Balancer(Agent):
 
     def restore(self) -> None:
         self.regulator.drop_round()
+        fill(self.regulator.smoothed, 0)  # or steps from before would seep into the new model
         self.practice = 0  # steps of probing since the last failure
         self.sway = 0  # the size of the probe's slow part
         self.reach = _MOST_REACH  # how far from their means the sway takes the inputs
