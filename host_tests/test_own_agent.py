@@ -167,6 +167,13 @@ def test_a_mistake_takes_one_line(tmp_path, command, old, new, words):
     assert words in refusal(*command, "--agent", written(tmp_path, old, new))
 
 
+@pytest.mark.parametrize("new", ["return 3", "pass"])
+def test_an_action_out_of_range_is_refused_before_a_robot_gets_it(tmp_path, new):
+    path = written(tmp_path, "return 1", new)
+    for command in (("sim",), ("deploy", "--board", "pico", "--to", tmp_path / "to")):
+        assert "counter.py: start must return" in refusal(*command, DIMMER, "--agent", path)
+
+
 @pytest.mark.tier("micropython")
 @pytest.mark.parametrize(
     ("old", "new", "words"),

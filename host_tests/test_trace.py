@@ -169,6 +169,20 @@ def test_each_mistake_is_told(tmp_path, old, new, told, seed):
     assert any(each.startswith(told) for each in found) if told else not found
 
 
+@pytest.mark.parametrize(("target", "told"), [(100, False), (480, True)])
+def test_a_set_point_out_of_reach_is_told(tmp_path, target, told):
+    task = cart(tmp_path, "(500, 500), ", "(500, 500), (0,), ")
+    weak = f"self.drive.motor = action // 10; self.observation[2] = {target}"
+    task.write_text(task.read_text().replace("self.drive.motor = action", weak))
+    _, trace = traced(Recipe(str(task)), tmp_path / "t.csv", episodes=[(True, 1200)])
+    assert any(each.startswith("Set point missed") for each in findings(trace)) == told
+
+
+def test_check_names_a_set_point_that_is_never_given(tmp_path):
+    _, out, _ = learnling("check", cart(tmp_path, "(500, 500), ", "(500, 500), (0,), "))
+    assert "set point never given: put it in self.observation[2]" in out
+
+
 @pytest.mark.parametrize("task", NAMES)
 def test_no_built_in_robot_is_told_of_one(tmp_path, task):
     recipe = Recipe(task, "mpc" if task == "furuta" else "auto")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from learnling.agent import Agent
+from learnling.errors import Refusal
 from learnling.runtime.replay import problem_of, replay
 from learnling.spaces import Box
 
@@ -62,12 +63,22 @@ def _wanted(agent: Agent, action: Any) -> str | None:
     return None if sound else f"an array from shorts({len(low)}), within the Box of actions"
 
 
+def _watched_run(recipe: Recipe) -> tuple[_Watched, str]:
+    watched: Any = _Watched(replace(recipe, seed=1, load=None).build().agent)
+    with blaming(recipe.agent_file):
+        return watched, replay(watched)
+
+
+def require_sound_actions(recipe: Recipe) -> None:
+    """No task checks its action, so one that is out of range would pass for another."""
+    if recipe.agent_file and (mistake := _watched_run(recipe)[0].mistakes.get("action")):
+        raise Refusal(f"{recipe.agent_file}: {mistake}")
+
+
 def agent_mistakes(recipe: Recipe) -> Iterator[str]:
     path = recipe.agent_file
     assert path
-    watched: Any = _Watched(replace(recipe, seed=1, load=None).build().agent)
-    with blaming(path):
-        expected = replay(watched)
+    watched, expected = _watched_run(recipe)
     yield from (f"{path}: {mistake}" for mistake in watched.mistakes.values())
     if shutil.which("micropython") and not watched.mistakes:
         yield from _on_micropython(recipe, watched.agent, path, expected)

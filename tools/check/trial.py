@@ -61,6 +61,12 @@ class Trial:
                     self.reset()
                 self.step()
         box = task.observations
+        filled: Any = task.observation
+        for axis in range(box.size - len(box.set_points), box.size):
+            if not (filled.written[axis] or filled[axis]):
+                self.mistakes["set point"] = (
+                    f"set point never given: put it in self.observation[{axis}], after the inputs."
+                )
         for axis, values in self.strays.items():
             if len(values) > STRAY_SHARE * STEPS:
                 self.mistakes[f"input {axis}"] = (

@@ -7,6 +7,7 @@ from typing import Any
 
 from learnling.errors import Fault, Refusal
 
+from ..check.agent_trial import require_sound_actions
 from ..check.effort import Demand, demand_of, effort_of, least_effort
 from ..check.timing import COMFORTABLE, Form
 from ..native.blueprint import loop_alone
@@ -92,6 +93,7 @@ class Fitter:
                 raise Refusal(_too_large(self.recipe, picked.agent))
             recipe = shrunk(recipe) if picked.why else recipe
         recipe.build()  # bad input is refused before any work
+        require_sound_actions(recipe)
         setting = effort_of(kind)
         if not setting or "effort" in recipe.settings:
             return Choice(recipe, picked.why)

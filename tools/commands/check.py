@@ -50,8 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
     direct = recipe.direct_use()
     files = filter(None, (recipe.task_file, recipe.agent_file))
     lacking = [mistake for file in files for mistake in import_mistakes(file)]
-    if recipe.agent_file and not lacking:
-        mistakes += agent_mistakes(recipe)
+    agents_own = list(agent_mistakes(recipe)) if recipe.agent_file and not lacking else []
+    mistakes += agents_own
     if lacking:
         mistakes += lacking
     elif direct or not whole:
@@ -68,7 +68,7 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         verdict, in_subset = _verdict_on_the_subset(recipe)
         print(verdict)
-    if whole:
+    if whole and not agents_own:
         lines, hopeless = every_board(asked, in_subset)
         print(*lines, sep="\n")
         if hopeless:

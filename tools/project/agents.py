@@ -41,6 +41,8 @@ def agent_type(agent: str) -> type[Agent]:
     if path := agent_file(agent):
         return _agent_in(path)
     if not is_ours(agent):
+        if Path(f"{agent}.py").is_file():
+            raise Refusal(f"unknown agent '{agent}': for your own, give {agent}.py")
         raise unknown("agent", agent, (*agent_names(), "auto"))
     return agent_class(agent)
 

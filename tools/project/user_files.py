@@ -54,9 +54,16 @@ def blame(path: Path, error: Exception) -> Exception:
     message = f"{place or path}: {type(error).__name__}: {error}"
     if isinstance(error, TypeError) and "memoryview: invalid type" in message:  # from Saturating
         return Refusal(f"{place or path}: a slot takes a whole number: divide with //, not /")
+    if isinstance(error, TypeError) and _raised_in(error) == "Session.advance" and "<" in message:
+        return Refusal(f"{path}: step must return the reward, a whole number")
     if isinstance(error, ModuleNotFoundError):
         return Refusal(f"{message}. If it is a driver, put its .py file beside the task")
     return Refusal(message if place else f"{message}. `learnling check` may say more")
+
+
+def _raised_in(error: Exception) -> str:
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    return frame.f_code.co_qualname
 
 
 def _place_on_micropython(path: Path, fault: Fault) -> str | None:

@@ -68,7 +68,9 @@ def is_sensed(task: Task) -> list[bool]:
 
 
 def _signals_in(box: Box, kind: str, roles: dict[int, str]) -> list[Signal]:
+    names = [name or str(at) for at, name in enumerate(box.names)]
+    names[box.size - len(box.set_points) :] = [f"set {names[at]}" for at in box.set_points]
     return [
-        Signal(kind, box.names[at] or str(at), box.units[at], bounds, roles.get(at, ""))
+        Signal(kind, names[at], box.units[at], bounds, roles.get(at, ""))
         for at, bounds in enumerate(zip(box.low, box.high, strict=True))
     ]

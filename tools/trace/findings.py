@@ -13,6 +13,7 @@ _STUCK_SHARE = 0.99  # of the rows, at one value
 _CLIPPED_SHARE = 0.15  # at a bound or past it, or at the input's own end
 _FEW_LEVELS = 16  # an input with no more is a switch or a count, and lives at its ends
 _SLIVER = 0.1  # of the bounds
+_MISS = 0.1  # the same
 _LEAST_NOISE = 0.06  # of its bounds: one standard deviation
 
 
@@ -39,6 +40,7 @@ def findings(trace: Trace) -> Iterator[str]:
             f"The reward never changes: it is always {rewards[0]:g}. Pay for getting nearer to "
             "the goal, and check that a division does not round it away."
         )
+    yield from _missed_set_points(trace)
     for signal in trace.of_kind("action"):
         match effects.delay_of(signal):
             case None:
@@ -50,6 +52,25 @@ def findings(trace: Trace) -> Iterator[str]:
                 yield (
                     f"Late effect: {signal.label} shows {steps} steps after it should. Raise "
                     "period_ms, smooth the readings less, or observe the last actions."
+                )
+
+
+def _missed_set_points(trace: Trace) -> Iterator[str]:
+    """In the last steps, if the robot has had as many before them to get there."""
+    if trace["step"][-1] < 2 * FEWEST_STEPS:
+        return
+    inputs, last = trace.of_kind("input"), slice(-FEWEST_STEPS, None)
+    for wanted, targets in inputs.items():
+        name = wanted.name.removeprefix("set ")
+        for signal in (
+            at for at in inputs if wanted.role == SET_POINT and at.name == name != wanted.name
+        ):
+            assert signal.bounds
+            value, target = inputs[signal][last].mean(), targets[last].mean()
+            if abs(value - target) > _MISS * (signal.bounds[1] - signal.bounds[0]):
+                yield (
+                    f"Set point missed: {signal.label} ends at about {value:.0f}, and not at "
+                    f"{target:.0f}. If an action stays at its bound, the robot is too weak."
                 )
 
 
