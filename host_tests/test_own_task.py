@@ -54,7 +54,7 @@ def test_the_projects_own_tasks_have_no_mistakes(task):
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ("= error", "= error + 2000", "observation out of range: input 0"),
+        ("= error", "= error + 2000", "observation out of range: excess light"),
         ("// 16", "* 50", "reward too large"),
         ("self.tick()", "self.wait(900)", "step too slow: it waits 900 ms"),
         ("-(abs(self.measure()) // 16)", "int(abs(self.measure()) / 16)", "allocates"),

@@ -35,7 +35,7 @@ def test_help_names_every_method(wake, capsys):
 
 
 def test_off_a_board_it_points_to_the_simulator():
-    with pytest.raises(Refusal, match="learnling sim"):
+    with pytest.raises(Refusal, match="learnling repl"):
         Robot()
 
 
@@ -140,7 +140,7 @@ def test_the_policy_shows_what_was_learned_and_changes_nothing(wake, capsys):
     assert capsys.readouterr().out.count("+-*") == 81
     assert list(robot.agent.weights) == before
     wake("beam").policy(across=2, down=3)
-    assert "input 0 is held at 0" in capsys.readouterr().out
+    assert "position is held at 0" in capsys.readouterr().out
     with pytest.raises(Refusal, match="from 0 to 2"):
         robot.policy(3)
 

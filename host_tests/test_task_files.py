@@ -1,5 +1,6 @@
 """Files that no command, or no board, can take: each gets one clear line."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -226,7 +227,7 @@ def test_the_protocol_carries_the_most_and_oddest_settings(monkeypatch):
     odd = "".join(map(chr, range(ord("!"), ord("~") + 1))).replace("=", "")
     names = [odd[:64], odd[64:], *(f"k{index}" for index in range(MOST_SETTINGS - 2))]
     agent = max(agent_names(), key=lambda name: len(agent_class(name).PARAMETERS))
-    write(with_settings(names).replace("Discrete(3)", "Box((0,), (2,))"))
+    write(re.sub(r"Discrete\(.*", "Box((0,), (2,))", with_settings(names)))
     robot = power_up(monkeypatch, "mine.py", agent)
     robot.port.incoming += f"set {names[0]} 7\nset {names[1]} 8\nlist\n".encode()
     while robot.protocol.poll():

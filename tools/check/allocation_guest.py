@@ -36,6 +36,8 @@ class Readings:
     def tick(self) -> None:
         self.wait(0)
 
+    read = tick
+
 
 class Answers:
     """Stands in for one method of a channel or of the clock."""

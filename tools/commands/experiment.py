@@ -14,7 +14,6 @@ from ..report.files import publish
 from ..report.summary import print_json, print_summary
 from ..sim.run import Run
 from ..sim.sweep import Progress, sweep
-lazy from ..report.curves import plot_curves
 
 
 @dataclass
@@ -53,6 +52,8 @@ class Experiment:
             if earlier:
                 print(f"The run that was in {arguments.out} is now in {earlier}")
         if arguments.out:
+            from ..report.curves import plot_curves
+
             plot_curves(arguments.out / "curve.png", self.title, groups, self.curve)
             seed = arguments.seeds[0]
             for name, choice in choices.items():

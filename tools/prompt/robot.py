@@ -1,10 +1,13 @@
 """The board's own Robot, with its pins on a rig and its files in the current folder."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from learnling.agent import Agent
 from learnling.errors import Refusal
 from learnling.robot import Robot
 from learnling.runtime.board import Board
@@ -62,6 +65,19 @@ def chosen(recipe: Recipe) -> Choice:
         )
 
 
+@contextmanager
+def _among_ours(agent: type[Agent]) -> Iterator[str]:
+    """A Robot finds an agent by its name, where deploy would have put a user's own."""
+    module = f"learnling.agents.{agent.name}"
+    link: Any = SimpleNamespace(**{agent.name.capitalize(): agent})
+    try:
+        sys.modules.setdefault(module, link)
+        yield agent.name
+    finally:
+        if sys.modules[module] is link:
+            del sys.modules[module]
+
+
 class SimulatedRobot(Robot):
     """Each has a rig of its own. A subclass says what the command line has deployed."""
 
@@ -90,11 +106,8 @@ class SimulatedRobot(Robot):
         chip: Any = Microcontroller(self.circuit, edge_pins(self.rig.task, pins))
         self.board = Board(pins, chip, chip)
         self.console = Terminal()  # type: ignore[assignment]
-        name = recipe.agent_type().name
-        if recipe.agent_file:  # deploy would put it among ours
-            link: Any = SimpleNamespace(**{name.capitalize(): recipe.agent_type()})
-            sys.modules[f"learnling.agents.{name}"] = link
-        super().__init__(recipe.task_type(), name, seed, pins, **recipe.settings)
+        with _among_ours(recipe.agent_type()) as name:
+            super().__init__(recipe.task_type(), name, seed, pins, **recipe.settings)
         guard(self.task)
         guard(self.agent)
         self.hardware.mark = self.mark

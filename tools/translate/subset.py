@@ -25,6 +25,7 @@ _CLOCK: Any = SimpleNamespace(
 _IO = SimpleNamespace(
     wait=CFunction("wait", ("int32_t",)),
     tick=CFunction("tick"),
+    read=CFunction("read"),
     renew=CFunction("renew"),
     mark=CFunction("mark", ("int32_t", "int32_t")),
 )

@@ -74,6 +74,8 @@ class Runner:
     def halt(self) -> None:
         """Drop the order, after a pause, a fault or an interruption has broken out of the loop."""
         self.left = 0
+        if self.session.calibrated and self.session.learning:
+            self.saver.note_change()  # an agent's start may have changed its weights
         self.end_run()
 
     def episode(self) -> None:
