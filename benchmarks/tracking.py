@@ -65,7 +65,7 @@ for task in ("servobeam", "laserbeam"):
     for name, edits in BEAM_MODELS.items():
         CASES[f"{task}, variant {name}"] = Case(task, {"target": 120}, {}, edits)
 
-SPREADS = ("speed_mm_s", "turn_degrees_s", "speed_error_mm_s", "error_mm")
+SPREADS = ("seconds_before_hold", "speed_mm_s", "turn_degrees_s", "speed_error_mm_s", "error_mm")
 HEADINGS = ("Case", "Failures: median, most", "Full trials", "Means over the seeds (least to most)")
 
 

@@ -60,6 +60,10 @@ class TrackingTrials(Rig):
         figures: dict[str, float] = {
             "failed_trials": sum(episode.ended for episode in learned),
             "held": int(any(not episode.ended for episode in learned)),
+            "seconds_before_hold": sum(
+                episode.seconds - (not episode.ended) * episode.steps * self.task.period_ms / 1000
+                for episode in learned
+            ),
             "full_length_share": sum(not trial.ended for trial in trials) / max(len(trials), 1),
         }
         for name in trials[0].notes if trials else ():
