@@ -1,11 +1,9 @@
 """Take a user's own agent through a made-up run, and note what it does wrong."""
 
 import json
-import re
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,28 +15,21 @@ from learnling.spaces import Box
 from ..project.board_sources import AGENT
 from ..project.recipe import Recipe
 from ..project.user_files import blaming
+from ..sim.intermediary import Intermediary
 from ..toolchains import start_micropython
+from .allocation import guests_mistake
 
 GUEST = Path(__file__).with_name("agent_guest.py")
 
 
-class _Watched:
-    """Stands in for the agent."""
-
-    is_own = True
-
+class _Watched(Intermediary):
     def __init__(self, agent: Agent) -> None:
-        self.agent = agent
-        self.observations, self.weights = agent.observations, agent.weights
-        self.learning = True
+        super().__init__(agent)
         self.mistakes: dict[str, str] = {}
-        for name in ("start", "step", "skip", "end"):
-            setattr(self, name, partial(self.call, name))
 
     def call(self, name: str, *given: Any) -> Any:
         agent, before = self.agent, bytes(self.weights)
-        agent.learning = self.learning
-        action = getattr(agent, name)(*given)
+        action = super().call(name, *given)
         if agent.weights is not self.weights:
             self.mistakes["weights"] = f"{name} replaces self.weights: fill it in place."
         if not self.learning and bytes(self.weights) != before:
@@ -90,13 +81,7 @@ def _on_micropython(recipe: Recipe, agent: Agent, path: Path, expected: str) -> 
     order = [recipe.agent_sources(), problem, agent.continuing]
     with start_micropython(GUEST) as guest:
         output, _ = guest.communicate(json.dumps(order, ensure_ascii=False) + "\n")
-    last, place = output.strip().rpartition("\n")[2], f"{path}: a step"
-    for file, line in re.findall(r'File "/beside/(.*)", line (\d+)', output):
-        place = f"{path if file == AGENT else path.parent / file}: line {line}"
-    if "heap is locked" in last:
-        advice = "Use whole numbers, and make arrays in __init__."
-        yield f"{place} allocates, so the board will pause to collect. {advice}"
-    elif guest.returncode:
-        yield f"{place} fails on MicroPython: {last}"
-    elif last != expected:
+    if guest.returncode:
+        yield guests_mistake(output, path, AGENT, "__init__")
+    elif output.strip().rpartition("\n")[2] != expected:
         yield f"{path} acts otherwise on MicroPython. Use whole numbers, and only self.random."

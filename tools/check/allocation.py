@@ -21,14 +21,16 @@ def allocation_mistake(recipe: Recipe, trial: Trial) -> str | None:
     line = json.dumps(order, ensure_ascii=False) + "\n"
     with start_micropython(GUEST, heap_bytes=HEAP_BYTES + HEAP_PER_CHARACTER * len(line)) as guest:
         output, _ = guest.communicate(line)
-    if not guest.returncode:
-        return None
-    place = f"{recipe.task}: a step"
+    return guests_mistake(output, recipe.task, TASK, "setup") if guest.returncode else None
+
+
+def guests_mistake(output: str, own: str | Path, alias: str, maker: str) -> str:
+    """From a traceback in which the user's file is `alias`. Its method `maker` may allocate."""
+    place = f"{own}: a step"
     for file, line in re.findall(r'File "/beside/(.*)", line (\d+)', output):
-        path = recipe.task if file == TASK else Path(recipe.task).parent / file
-        place = f"{path}: line {line}"
+        place = f"{own if file == alias else Path(own).parent / file}: line {line}"
     error = output.strip().rpartition("\n")[2]
     if "heap is locked" in error:
-        advice = "Use whole numbers, and make arrays in setup."
+        advice = f"Use whole numbers, and make arrays in {maker}."
         return f"{place} allocates, so the board will pause to collect. {advice}"
     return f"{place} fails on MicroPython: {error}"

@@ -48,8 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
     trial, whole = _try_out(recipe)
     mistakes = [f"{recipe.task}: {mistake}" for mistake in trial.mistakes.values()]
     direct = recipe.direct_use()
-    files = filter(None, (recipe.task_file, recipe.agent_file))
-    lacking = [mistake for file in files for mistake in import_mistakes(file)]
+    lacking = [mistake for file in recipe.board_files for mistake in import_mistakes(file)]
     agents_own = list(agent_mistakes(recipe)) if recipe.agent_file and not lacking else []
     mistakes += agents_own
     if lacking:

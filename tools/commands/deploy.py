@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
     recipe = Recipe.from_arguments(arguments)
     likely = unfitted(recipe)
     likely.build()
-    for file in filter(None, (recipe.task_file, recipe.agent_file)):
+    for file in recipe.board_files:
         require_board_imports(file)
     require_sound_compiler()
     board = board_named(arguments.board, "micropython") if arguments.board else None

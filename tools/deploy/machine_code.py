@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +14,7 @@ from ..native.cache import built, folder_for
 from ..native.mpy import FILES, PROCESSORS, write_module
 from ..native.robots import blueprint_of, is_heavy, is_repeatable
 from ..project.recipe import Recipe
+from ..sim.intermediary import Intermediary
 from .modules import PACKAGE
 
 if TYPE_CHECKING:
@@ -46,22 +46,15 @@ def files_of(blueprint: Blueprint, architecture: str, **facts: object) -> dict[s
     return dict(zip(PATHS[:-1], contents, strict=True))
 
 
-class _KnownRun:
-    """Stands in for an agent, and notes its calls for `learnling.runtime.proof`."""
+class _KnownRun(Intermediary):
+    """Notes an agent's calls for `learnling.runtime.proof`."""
 
     def __init__(self, agent: Agent) -> None:
-        self.agent = agent
-        self.observations, self.weights = agent.observations, agent.weights
-        self.learning = True
+        super().__init__(agent)
         self.lines: list[bytes] = []
-        if hasattr(agent, "is_own"):
-            self.is_own = True
-        for name in ("start", "step", "skip", "end"):
-            setattr(self, name, partial(self.call, name))
 
     def call(self, name: str, *given: Any) -> Any:
-        self.agent.learning = self.learning
-        action = getattr(self.agent, name)(*given)
+        action = super().call(name, *given)
         self.lines.append(_compact([self.learning, name, given, action]))
         return action
 

@@ -78,9 +78,13 @@ class Recipe:
         rig = Path(self.model) if self.model and self.model.endswith(".py") else None
         return self.task_file or rig or self.agent_file
 
+    @property
+    def board_files(self) -> list[Path]:
+        """The user's task and the user's agent, as far as there are any."""
+        return [file for file in (self.task_file, self.agent_file) if file]
+
     def own_modules(self) -> list[Modules]:
-        """Those of the user's task, and those of the user's agent."""
-        return [Modules(file) for file in (self.task_file, self.agent_file) if file]
+        return list(map(Modules, self.board_files))
 
     def own_trees(self) -> dict[Path, ast.Module]:
         return {path: tree for each in self.own_modules() for path, tree in each.trees.items()}
