@@ -48,7 +48,8 @@ class Firmware:
         assert address == self.address
         return 0 if self.packet else 2
 
-    def write(self, data):
+    def write(self, data, start=0, count=None):
+        data = data[start:][:count]
         if self.address:
             self.write_usb(bytes(data))
         if self.uart_empty_at - self.now > (UART_BYTES - 1) * UART_BYTE_US:
@@ -122,6 +123,18 @@ def test_closing_the_terminal_holds_up_no_step_and_loses_nothing(boot, chip, sen
     assert not speak(firmware, port, rest, naps=1)
     firmware.sleep_ms(1)
     assert firmware.usb.lstrip(b"\r") == LINE
+
+
+@pytest.mark.parametrize("chip", CHIPS)
+def test_a_trace_goes_in_bursts_that_hold_up_no_step(boot, chip):
+    firmware, port = boot(*chip, host_us=1000)
+    text, sent = LINE * 50, 0
+    while sent < len(text):
+        began = firmware.now
+        sent += port.write_some(text, sent) if port.room() else 0
+        assert firmware.now - began < GUARD_US
+    assert firmware.uart.lstrip(b"\r") == text
+    assert len(text) / firmware.now > 0.01  # bytes a microsecond, as at 115200 baud
 
 
 def test_a_slow_host_gets_every_byte(boot):

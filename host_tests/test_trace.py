@@ -1,7 +1,6 @@
 """`sim --trace` writes what the agent was given, and `plot` tells a task's mistakes from it."""
 
 import csv
-from array import array
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 
 from learnling import Box, Discrete, Refusal
 from learnling.tasks import NAMES
+from learnling.trace.columns import columns_of
 from learnling_tools.project.recipe import Recipe
 from learnling_tools.rigs import build_rig
 from learnling_tools.sim.rig import Episode
@@ -17,6 +17,7 @@ from learnling_tools.trace.findings import findings
 from learnling_tools.trace.reading import read_trace
 from learnling_tools.trace.writing import trace_to
 from support.commands import learnling, learnling_json, refusal
+from support.traces import require_same_actions
 
 CART = """\
 from learnling import Analog, Box, Motor, Task
@@ -77,28 +78,10 @@ def traced(recipe, path, runtime="auto", episodes=None):
     rig = build_rig(recipe, {})
     if episodes:
         rig.schedule = lambda: (Episode(*each) for each in episodes)
-    with trace_to(path, rig.task) as rig.on_trace_word:
+    with trace_to(path, columns_of(rig.task)) as writer:
+        rig.on_trace_word = writer.add_mark
         run = simulate(recipe, rig, runtime)
     return run, read_trace(path)
-
-
-def require_same_actions(recipe, trace):
-    """A fresh agent that is given the trace's rows chooses the trace's actions."""
-    agent = recipe.build().agent
-    inputs, actions = trace.of_kind("input").values(), trace.of_kind("action").values()
-    for row, step in enumerate(trace["step"]):
-        observation = array("h", [int(values[row]) for values in inputs])
-        agent.learning = bool(trace["learning"][row])
-        if trace["ended"][row]:
-            agent.end(int(trace["reward"][row]))
-            continue
-        if step and not trace["doubtful"][row]:
-            action = agent.step(int(trace["reward"][row]), observation)
-        else:
-            action = agent.skip(observation) if step else agent.start(observation)
-        assert ([action] if isinstance(action, int) else list(action)) == [
-            at[row] for at in actions
-        ]
 
 
 @pytest.mark.parametrize(

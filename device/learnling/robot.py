@@ -3,10 +3,9 @@
 import gc
 import sys
 
+import learnling.errors  # noqa: F401  (it stays loaded, so that there is only ever one Fault)
 from learnling import load, unload
-from learnling.errors import Fault, Paused, Refusal
 from learnling.native import ON_MICROPYTHON, TYPE_CHECKING, const
-from learnling.runtime.runner import FOREVER
 from learnling.runtime.twin import LEARNER, NOTHING, WHOLE
 
 if TYPE_CHECKING:
@@ -20,12 +19,9 @@ if TYPE_CHECKING:
     from learnling.runtime.compiled import Compiled
     from learnling.storage.files import Files
     from learnling.task import Task
+    from learnling.trace.board import BoardTracer
 
 _TRIES = const(3)
-# Heap that is held during a run, so that a save can follow a MemoryError.
-_RESERVE_BLOCKS = const(12)
-_BLOCK_BYTES = const(2048)
-_MOST_EPISODES = const(999999999)
 _ANY = const(-1)  # of the levels in runtime.twin: the one that takes no work to reach
 
 
@@ -37,10 +33,12 @@ class Robot:
     # runtime.startup sets these.
     names: "tuple[str, str]"  # of the agent and the task
     board: "Board"
-    console: "Console"
     files: "Files"
     compiled: "Compiled | None" = None
     objects: "Objects | None" = None
+    # With machine code alone, repl.running lends it these for each run.
+    console: "Console | None" = None
+    tracer: "BoardTracer | None" = None
 
     def __init__(
         self,
@@ -93,10 +91,10 @@ class Robot:
         return bool(self._call(LEARNER, "selftest"))
 
     def learn(self, episodes: "int | None" = None, steps: "int | None" = None) -> None:
-        self._call(WHOLE, self._run, True, episodes, steps)
+        self._run("run", True, episodes, steps)
 
     def evaluate(self, episodes: "int | None" = 10, steps: "int | None" = None) -> None:
-        self._call(WHOLE, self._run, False, episodes, steps)
+        self._run("run", False, episodes, steps)
 
     def save(self, path: "str | None" = None) -> None:
         self._call(_ANY if path is None else NOTHING, "save", path)
@@ -109,11 +107,7 @@ class Robot:
 
     def serve(self) -> None:
         """Obey the protocol until Ctrl-C."""
-        while True:
-            try:
-                self._call(WHOLE, self._drive, True)
-            except Fault as fault:
-                print("\nfault", fault)
+        self._run("serve")
 
     def controller(self) -> "Any":
         """A Controller, or its machine code: whichever is current."""
@@ -123,30 +117,12 @@ class Robot:
         self.objects = objects = self.objects or load("runtime.startup", "objects_of")(self)
         return objects
 
-    def _run(self, loop: "Any", learning: bool, episodes: "Any", steps: "Any") -> None:
-        for count in (episodes, steps):
-            if not (count is None or (isinstance(count, int) and 1 <= count <= _MOST_EPISODES)):
-                raise Refusal(f"episodes and steps are whole numbers from 1 up, not {count!r}")
-        loop.order(learning, episodes or FOREVER, steps or 0)
-        self._drive(loop, False)
-
-    def _drive(self, loop: "Any", serving: bool) -> None:
-        self.console.prepare()
-        self.board.attentive = True
-        if ON_MICROPYTHON:
-            gc.collect()  # a step allocates nothing, so no collection will fall within one
-            # A task that allocates keeps half of what is free.
-            try:
-                for _ in range(min(_RESERVE_BLOCKS, gc.mem_free() // (2 * _BLOCK_BYTES))):  # type: ignore[attr-defined]
-                    self.reserve.append([0] * (_BLOCK_BYTES // 4))
-            except MemoryError:
-                pass  # the rest is in small pieces
-        while True:
-            try:
-                loop.drive(serving)
-                return
-            except Paused:
-                loop.halt()
+    def _run(self, action: str, *arguments: object) -> None:
+        modules = list(sys.modules)
+        try:
+            load("repl.running", action)(self, *arguments)
+        finally:
+            self._tidy(modules)
 
     def _call(self, level: int, action: "Any", *arguments: object) -> "Any":
         """The action is a method, or the name of one in repl.calls. It is given the controller."""
@@ -197,8 +173,9 @@ class Robot:
             self.objects.finish()
         if ON_MICROPYTHON:
             for name in list(sys.modules) if modules and not self.objects else ():
-                # Machine code can never be freed, so it must not be imported twice.
-                if name not in modules and name != "learnling_code":
+                # An ESP32 can never free viper's code, so it must not import that again and again.
+                lasting = sys.platform == "esp32" and name.startswith("learnling.trace")
+                if name.startswith("learnling.") and not (name in modules or lasting):
                     unload(name)
             gc.collect()
 

@@ -3,6 +3,7 @@
 import sys
 
 import learnling.robot
+from learnling.repl import objects
 from learnling.runtime import startup
 from learnling_tools.project.recipe import Recipe
 from learnling_tools.sim.standin import Microcontroller
@@ -19,7 +20,7 @@ def power_up(monkeypatch, task="arm", agent="auto", rig=None, wiring=None, **set
     port = Port()
     monkeypatch.setitem(sys.modules, "machine", chip)
     monkeypatch.setattr(startup, "time", chip)
-    monkeypatch.setattr(startup, "Console", lambda _: port)
+    monkeypatch.setattr(objects, "Console", lambda _: port)
     pins = {name: keys | (wiring or {}).get(name, {}) for name, keys in circuit.wiring.items()}
     robot = learnling.robot.Robot(recipe.task_type(), agent, 0, pins, **settings)
     robot.circuit, robot.chip, robot.port = circuit, chip, port

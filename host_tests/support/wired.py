@@ -43,6 +43,10 @@ class Port:
         assert self.open
         self.outgoing.append(byte)
 
+    def write_some(self, data, start):
+        self.write(data[start])
+        return 1
+
     def lines(self):
         return self.outgoing.decode().split("\r\n")[:-1]
 

@@ -22,7 +22,10 @@ from .operations import listing_of
 _MOST_LINES = 8_000_000
 
 _DEVICE = Path(learnling.__file__).parent
-_CHANNELS = (_DEVICE / "runtime" / "board", _DEVICE / "runtime" / "watchdog.py")
+_CHANNELS = tuple(
+    _DEVICE / path
+    for path in ("runtime/board", "runtime/watchdog.py", "trace/board.py", "trace/tracer.py")
+)
 # C needs none of these.
 _PYTHON_ONLY = {
     method.__code__

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from learnling.errors import Fault
 from learnling.runtime.scheduler import Scheduler
 from learnling.runtime.session import CHOSEN, RESETTING, REWARDED, STARTED, Session
+from learnling.trace.board import BoardTracer
+from learnling.trace.recorder import recorder_of
 
 from ..project.recipe import Recipe
 from ..project.user_files import blaming
@@ -53,9 +55,9 @@ def workload_of(recipe: Recipe) -> list[Span]:
     own = set(recipe.own_trees())
     with blaming(recipe.own_file), redirect_stdout(io.StringIO()):
         rig = stand_in_rig(recipe, session.task)
-        tracer = _Tracer(session, Circuit(rig, plain_wiring(session.task)), own)
-        tracer.run()
-    periods = [period for period in periods_of(tracer.spans) if period.period_ms > 0]
+        profiler = _Profiler(session, Circuit(rig, plain_wiring(session.task)), own)
+        profiler.run()
+    periods = [period for period in periods_of(profiler.spans) if period.period_ms > 0]
     if all(period.step is None for period in periods):
         raise Fault("it finished no step that has a period and a wait")
     # Floats fill MicroPython's heap, so sooner or later a collection falls in such a period.
@@ -66,7 +68,7 @@ def workload_of(recipe: Recipe) -> list[Span]:
     return periods
 
 
-class _Tracer(LineCounter):
+class _Profiler(LineCounter):
     def __init__(self, session: Session, circuit: Circuit, own: set[Path]) -> None:
         super().__init__(own)
         self.session = session
@@ -79,6 +81,9 @@ class _Tracer(LineCounter):
         session, rig = self.session, self.circuit.rig
         hardware = standin.simulated_hardware(session.task, self.circuit.wiring, self.circuit)
         hardware.mark = self.mark  # type: ignore[method-assign]
+        recorder = recorder_of(session)
+        recorder.tracer = BoardTracer(recorder.row, "", None, None)
+        recorder.marking = False
         session.step_limit = min(session.task.step_limit, EPISODE_STEPS)
         with hardware, self.counting():
             self.wake()
@@ -113,7 +118,7 @@ class _Tracer(LineCounter):
         self.woke_us = self.circuit.microseconds
 
     def count_foreign(self, frame: FrameType, origin: str) -> None:
-        if frame.f_code is not _Tracer.mark.__code__:
+        if frame.f_code is not _Profiler.mark.__code__:
             super().count_foreign(frame, origin)
 
     def end_span(self, ticks: bool) -> None:

@@ -87,7 +87,7 @@ def _firmware(choice: Choice, board: Board, arguments: argparse.Namespace) -> No
             print(f"the robot's weights from before are in {rescued}", file=sys.stderr)
         flash(hex_file, board, arguments.flash)
     if arguments.json:
-        names = ("flash_bytes", "ram_bytes", "data_bytes", "stack_bytes")
+        names = ("flash_bytes", "ram_bytes", "data_bytes", "stack_bytes", "trace_rows")
         sizes = {name: getattr(image, name) for name in names} | {"saved_bytes": saved_bytes}
         build = {"task": session.task.name, "agent": session.agent.name, "board": board.name}
         more = {"settings": recipe.settings, "pins": pins, "timing": expected.as_json()}
@@ -103,6 +103,13 @@ def _firmware(choice: Choice, board: Board, arguments: argparse.Namespace) -> No
             ["  weights kept in EEPROM", f"{saved_bytes:,}", ""],
         ]
     )
+    if image.trace_rows:
+        seconds = image.trace_rows * session.task.period_ms / 1000
+        print(
+            f"the rest of the RAM keeps {image.trace_rows} steps ({seconds:g} s) before a failure"
+        )
+    else:
+        print("there is no room for a trace, so `monitor --trace` and `pull --trace` will not work")
     if recipe.settings:
         print("settings: " + " ".join(f"{name}={to}" for name, to in recipe.settings.items()))
     print("pins: " + ", ".join(f"{lead} {label}" for lead, label in pins.items()))

@@ -19,17 +19,21 @@ from ..link.connection import Connection, attach
 from ..link.keyboard import QUIT, piped_commands, typed_commands
 from ..link.link import Report
 from ..link.log import episode_log
+from ..link.tracing import Follower, columns_of
 from ..link.view import View, describe
+from ..trace.writing import require_free, trace_to
 from . import options
 
 FRAME_SECONDS = 0.05
 STATUS_SECONDS = 2.0
+LAST_SECONDS = 5.0  # for the rows of a trace that are left on leaving
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_port(parser)
     options.add_assignments(parser, "--set", "change a setting on attaching")
     parser.add_argument("--csv", type=Path, metavar="FILE", help="add each episode to this log")
+    options.add_trace(parser, "write every step to a CSV")
     parser.add_argument(
         "--episodes", type=options.episode_count, metavar="N", help="leave after N episodes"
     )
@@ -41,6 +45,7 @@ class Monitor:
         self.log = log
         self.view = View()
         self.live: Live | None = None
+        self.follower: Follower | None = None
         self.episodes = 0
         self.paused = True
         self.checked = 0.0
@@ -113,7 +118,8 @@ class Monitor:
                     return
                 if command:
                     self.obey(command)
-            self.robot.listen(FRAME_SECONDS)
+            if not self.follower or self.follower.catch_up(FRAME_SECONDS):
+                self.robot.listen(FRAME_SECONDS)
             if self.live:
                 if time.monotonic() > self.checked + STATUS_SECONDS:
                     self.ask("status")
@@ -121,12 +127,21 @@ class Monitor:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    if arguments.trace:
+        require_free(arguments.trace)
+        if arguments.csv and arguments.csv.resolve() == arguments.trace.resolve():
+            raise Refusal("--csv and --trace need a file each")
     with ExitStack() as stack:
         log = stack.enter_context(episode_log(arguments.csv)) if arguments.csv else None
         monitor = Monitor(stack.enter_context(attach(arguments.port)), log)
         monitor.ask("status")
         monitor.ask("list")
+        columns = columns_of(monitor.robot) if arguments.trace else ""
         monitor.tune(dict(arguments.set))
+        if arguments.trace:
+            writer = stack.enter_context(trace_to(arguments.trace, columns))
+            monitor.follower = Follower(monitor.robot, writer)
+            stack.callback(finish, monitor.follower, arguments.trace)
         if monitor.paused:  # what the monitor starts, it stops
             stack.callback(pause, monitor.robot)
         if sys.stdin.isatty() and sys.stdout.isatty():
@@ -136,6 +151,13 @@ def run(arguments: argparse.Namespace) -> None:
             monitor.show(monitor.view.status)
             commands = piped_commands()
         monitor.watch(commands, arguments.episodes)
+
+
+def finish(follower: Follower, path: Path) -> None:
+    with suppress(Fault, OSError):
+        follower.catch_up(LAST_SECONDS)
+    dropped = f", and {follower.dropped:,} were dropped" if follower.dropped else ""
+    print(f"{path} has {follower.rows:,} steps{dropped}. Next: learnling plot {path}")
 
 
 def pause(robot: Connection) -> None:

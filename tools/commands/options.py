@@ -107,3 +107,7 @@ def add_runs(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="write CSV, pictures and checkpoints; with --agent A,B it compares agents",
     )
+
+
+def add_trace(parser: argparse.ArgumentParser, what: str) -> None:
+    parser.add_argument("--trace", type=Path, metavar="FILE", help=f"{what}, for `learnling plot`")

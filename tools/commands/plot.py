@@ -21,6 +21,8 @@ def run(arguments: argparse.Namespace) -> None:
     seconds = trace["time"][-1] - trace["time"][0]
     steps, failures = int((trace["step"] > 0).sum()), int(trace.failures().sum())
     print(f"{path}: steps {steps:,}, seconds {seconds:,.1f}, failures {failures:,}")
+    if dropped := int(trace["dropped"].sum()):
+        print(f"The robot dropped {dropped:,} more steps, which it had no time to send.")
     print(*list(findings(trace)) or ["Nothing stands out."], sep="\n")
     folder = arguments.out or path.with_name(f"{path.stem}-plots")
     print("wrote", *draw_all(trace, folder, path.name))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from learnling.errors import Refusal
+from learnling.trace.columns import columns_of
 
 from ..choice.fitting import Choice, Fitter
 from ..project.recipe import Recipe
@@ -29,9 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_model(parser)
     options.add_assignments(parser, "--rig", "a setting of the simulated robot")
     options.add_runtime(parser, MODULES)
-    parser.add_argument(
-        "--trace", type=Path, metavar="FILE", help="write every step to a CSV, for `learnling plot`"
-    )
+    options.add_trace(parser, "write every step to a CSV")
 
 
 def _choose(recipe: Recipe, runtime_name: str) -> Choice:
@@ -64,7 +63,8 @@ def run(arguments: argparse.Namespace) -> None:
         with blaming(recipe.own_file), ExitStack() as stack:
             rig = build_rig(recipe, settings, arguments.episodes)
             if arguments.trace:
-                rig.on_trace_word = stack.enter_context(trace_to(arguments.trace, rig.task))
+                writer = stack.enter_context(trace_to(arguments.trace, columns_of(rig.task)))
+                rig.on_trace_word = writer.add_mark
             return simulate(recipe, rig, arguments.runtime, progress)
 
     def picture(recipe: Recipe, folder: Path) -> None:

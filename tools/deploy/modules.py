@@ -23,7 +23,7 @@ PACKAGE = "lib/learnling"  # on the board
 # pointer can change the index, on Arm and RISC-V.
 OLDEST_MPY_CROSS = (1, 28)
 
-_LOADED = re.compile(r"((?:repl|runtime|storage)\.\w+|arguments)")  # for `load`
+_LOADED = re.compile(r"((?:repl|runtime|storage|trace)\.\w+|arguments)")  # for `load`
 
 
 def digest(data: bytes) -> str:

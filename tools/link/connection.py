@@ -24,6 +24,7 @@ CTRL_B = b"\x02"  # leaves the raw REPL
 CTRL_C = b"\x03"
 PROBE = b"?\r"  # spoils any half-typed line, and is an error to Python and to the protocol alike
 PROMPT = b">>> "
+EXCEPTION = re.compile(r"\w+: ")  # the end of a traceback
 SERVE = b"__import__('learnling.robot').robot.serve()\r"
 
 
@@ -37,6 +38,7 @@ class Terminal:
     def __init__(self, port: serial.Serial) -> None:
         self.port = port
         self.pending = b""
+        self.complaint = ""  # the end of a traceback that came in place of an answer
         self.deadline = 0.0
         self.heard = time.monotonic()
 
@@ -71,6 +73,8 @@ class Terminal:
         line = self.next_line()
         if line.startswith(b"data "):
             self.allow(ANSWER_SECONDS)
+        elif EXCEPTION.match(printable(line)):
+            self.complaint = printable(line)
         return line
 
 
@@ -122,7 +126,7 @@ class Connection(Link):
         try:
             heard = self.catch_up()
         except AtPrompt as stopped:
-            errors = (line for line in stopped.args[0] if re.match(r"\w+: ", line))
+            errors = (line for line in stopped.args[0] if EXCEPTION.match(line))
             reason = next(errors, "it went back to its prompt")
             raise Refusal(f"the board has no robot to run ({reason}): deploy one") from None
         self.took_repl = True
@@ -134,6 +138,9 @@ class Connection(Link):
         try:
             return super().ask(command)
         except AtPrompt:  # its own learn() came to an end just then
+            if complaint := self.terminal.complaint:
+                self.terminal.complaint = ""
+                self.on_notice(complaint)
             self.greet()
             return super().ask(command)
 
@@ -142,7 +149,7 @@ class Connection(Link):
         try:
             while raw := self.terminal.next_line():
                 line = printable(raw)
-                if not self.route(line) and re.match(r"\w+: ", line):  # the end of a traceback
+                if not self.route(line) and EXCEPTION.match(line):
                     self.on_notice(line)
         except AtPrompt:
             self.greet()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,6 +12,7 @@ from learnling.storage.inspection import require_match, require_whole
 
 PUSH_ROW = 12  # bytes, so that a line fits the shortest line buffer
 MOST_LINES = 20_000  # of one answer; the largest checkpoint needs 8,200
+_MOST_STRAY_ANSWERS = 3
 
 EPISODE = re.compile(r"episode (\d+) (learn|eval) steps (\d+) return (-?\d+) (ended|limit)")
 ROW = re.compile(r"data ((?:[0-9a-f]{2})+)")
@@ -31,6 +33,14 @@ class Report:
     ended: bool
 
 
+class Stopped(Fault):
+    """The robot has reported a fault, in place of an answer."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"the robot stopped: {reason}")
+        self.reason = reason
+
+
 class Link:
     """Lines that nobody asked for go to `on_report` and `on_notice`."""
 
@@ -38,6 +48,7 @@ class Link:
         self.stream = stream
         self.on_report: Callable[[Report], None] = lambda _: None
         self.on_notice: Callable[[str], None] = lambda _: None
+        self.cut_short = ""  # a command that met a fault, and may yet be answered, whole or in part
 
     def route(self, line: str) -> bool:
         """Pass on a line if it is no part of an answer."""
@@ -52,7 +63,21 @@ class Link:
 
     def ask(self, command: str) -> list[str]:
         """The lines before `ok`. An `error` is raised as a Refusal."""
+        if self.cut_short:
+            self.skip_to("help" if self.cut_short == "status" else "status")
         self.stream.write(command.encode() + b"\r")
+        return self.answer_to(command)
+
+    def skip_to(self, command: str) -> None:
+        """Ask something whose answer can be told from any that come before it."""
+        self.cut_short = ""
+        self.stream.write(command.encode() + b"\r")
+        for _ in range(_MOST_STRAY_ANSWERS):
+            with suppress(Refusal):
+                if any(line.startswith(command) for line in self.answer_to(command)):
+                    return
+
+    def answer_to(self, command: str) -> list[str]:
         lines: list[str] = []
         for _ in range(MOST_LINES):
             raw = self.stream.readline()
@@ -64,7 +89,8 @@ class Link:
             if line.startswith("error "):
                 raise Refusal(f"the robot says: {line.removeprefix('error ')}")
             if line.startswith("fault "):  # a fault drops the command under way
-                raise Fault(f"the robot stopped: {line.removeprefix('fault ')}")
+                self.cut_short = command
+                raise Stopped(line.removeprefix("fault "))
             if line and not self.route(line):
                 lines.append(line)
         raise Fault(f"the robot did not answer '{command}': check its cable and supply")

@@ -18,12 +18,14 @@ from learnling.runtime.session import Session
 from learnling.storage.checkpoint import Checkpoint
 from learnling.storage.store import LARGE_BYTES, Store
 from learnling.storage.tuning import Tuning
+from learnling.trace.columns import columns_of
+from learnling.trace.recorder import recorder_of
 
 from ..translate import CFunction, Entry, Shared, translate_instance
 from ..translate.agent_calls import AgentCalls
 from ..translate.values import Place
 from .blocks import BlocksStandIn
-from .drivers import BoardStandIn, Drivers, FilesStandIn
+from .drivers import BoardStandIn, Drivers, FilesStandIn, tracer_stand_in
 from .glue import HOT, given_count, unit
 from .packed_text import PackedText
 from .table import Row, Table
@@ -146,6 +148,7 @@ class _Plan:
         if large:
             self.block = files.block
             self.unchecked += [files.block, files.notes]
+        recorder_of(session).tracer = tracer_stand_in(self.drivers)
         runner = Runner(session, Store(checkpoint, tuning, files))
         self.controller = controller = Controller(runner, self.drivers.of("console", Console))
         for name, (arguments, result) in _CONTROLS.items():
@@ -173,20 +176,27 @@ class _Plan:
             counts[1 if name == "agent" else 2 :] = [len(table.rows)]
         table.require_complete()
         drivers = [each for each in instance.drivers if each != _MARK]
-        weights = instance.fields[Place(instance.memory.thing(agent.weights))]
-        outputs, first = len(self.calls.action), weights.offset // 2
-        observation = instance.fields[Place(instance.memory.thing(self.calls.observation))]
+
+        def words_of(array: object) -> list[int]:
+            """Where it starts and stops in the state."""
+            field = instance.fields[Place(instance.memory.thing(array))]
+            return [field.offset // 2, field.offset // 2 + field.length]
+
+        outputs = len(self.calls.action)
         numbered = [name.partition("_") for name in ("", *self.entries)]
         calls = {name: at for at, (owner, _, name) in enumerate(numbered) if owner == "agent"}
         layout = self.layout | {
             "rows": counts,
-            "agent": [agent.observations.size, outputs, first, first + weights.length, calls],
-            "observation": observation.offset // 2,
+            "agent": [agent.observations.size, outputs, *words_of(agent.weights), calls],
+            "observation": words_of(self.calls.observation)[0],
             "calls": " ".join(name * (owner == "robot") for owner, _, name in numbered),
             "drivers": [self.drivers.known[each] for each in drivers],
         }
         if self.block:
-            block = instance.fields[Place(instance.memory.thing(self.block))]
-            layout["block"] = [block.offset // 2, block.offset // 2 + block.length]
+            layout["block"] = words_of(self.block)
+        if self.controller:
+            task = self.session.task
+            row = words_of(self.session.recorder.row)
+            layout["trace"] = [*row, columns_of(task), task.period_ms]
         source = unit(instance, self.entries, drivers, outputs)
         return Blueprint(source, instance.state, given_count(drivers), layout, table.rows)

@@ -39,6 +39,16 @@ class Drivers:
         )
 
 
+def tracer_stand_in(drivers: Drivers) -> Any:
+    """`learnling.repl.running` gives the code these for each run."""
+    return SimpleNamespace(
+        add=drivers.one("tracer", "add"),
+        keep=drivers.one("tracer", "keep"),
+        begin=drivers.one("tracer", "begin", 2),
+        send=drivers.one("tracer", "send", 0, "int32_t"),
+    )
+
+
 class BoardStandIn:
     scheduler = None
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from learnling.errors import Refusal
 from learnling.parts import keys_of
-from learnling.runtime.recorder import WORD
 from learnling.runtime.session import OVER, RESETTING, REWARDED, STARTED
 from learnling.task import Task
+from learnling.trace.recorder import WORD
 
 from .chips import Chip, Edge, chip_type
 from .i2c_bus import buses_of

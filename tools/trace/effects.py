@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from .columns import CHOICE, SET_POINT, Signal
+from learnling.trace.columns import CHOICE, SET_POINT
+
+from .columns import Signal
 from .reading import Floats, Trace
 
 LATE_STEPS = 3  # the agents cope with a delay of fewer
@@ -20,7 +22,10 @@ _FAINT = 0.2  # of the strongest effect, below which an earlier one does not cou
 class Effects:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
-        self.explored = bool((trace["learning"] == 1).any())
+        # A robot that was joined in mid-episode may long since have settled.
+        self.explored = bool(((trace["learning"] == 1) & (trace["step"] == 0)).any())
+        rows = np.arange(len(trace["step"]))
+        self.unbroken = rows - np.maximum.accumulate(rows * trace.breaks())
         self.inputs = {
             at: values for at, values in trace.of_kind("input").items() if at.role != SET_POINT
         }
@@ -29,10 +34,9 @@ class Effects:
         self.actions = np.hstack(list(self.terms.values()))
 
     def rows(self, history: int, learning: bool = False) -> np.ndarray:
-        """Those with so many steps of their own episode before them."""
-        trace = self.trace
-        usable = (trace["step"] >= history) & (np.arange(len(trace["step"])) >= history)
-        return np.flatnonzero(usable & ((trace["learning"] == 1) | (not learning)))[:_MOST_ROWS]
+        """Those with so many steps of their own episode before them, and none dropped."""
+        usable = (self.unbroken >= history) & ((self.trace["learning"] == 1) | (not learning))
+        return np.flatnonzero(usable)[:_MOST_ROWS]
 
     def is_echo(self, signal: Signal) -> bool:
         """Whether this input only repeats the action before."""

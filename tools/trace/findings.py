@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .columns import COMMANDED, SET_POINT, Signal
+from learnling.trace.columns import COMMANDED, SET_POINT
+
+from .columns import Signal
 from .effects import LATE_STEPS, Effects
 from .reading import Floats, Trace
 

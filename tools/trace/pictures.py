@@ -61,7 +61,7 @@ def _draw_signal(axes: Axes, trace: Trace, values: Floats) -> None:
         least, most = np.fmin.reduceat(values, firsts), np.fmax.reduceat(values, firsts)
         axes.vlines(time[firsts], least, most, "C0", linewidth=1, capstyle="projecting")
         return
-    starts = np.flatnonzero(trace["step"] == 0)  # no line is drawn across a reset
+    starts = np.flatnonzero(trace.breaks())  # no line is drawn across one
     time, values = np.insert(time, starts, np.nan), np.insert(values, starts, np.nan)
     axes.plot(time, values, ".-", linewidth=0.8, markersize=1.5)
 
@@ -71,6 +71,7 @@ def _mark_events(axes: Axes, trace: Trace) -> None:
     for label, rows, colour, top in (
         ("failure", trace.failures(), "C3", 1),
         ("late", trace["late"] == 1, "C1", 0.15),
+        ("dropped", trace["dropped"] > 0, "C7", 0.15),
         ("doubtful", trace["doubtful"] == 1, "C4", 0.15),
     ):
         if rows.any():

@@ -33,6 +33,10 @@ class Trace:
         plain = {name: values[rows] for name, values in self.plain.items()}
         return Trace(plain, {signal: values[rows] for signal, values in self.signals.items()})
 
+    def breaks(self) -> NDArray[np.bool_]:
+        """The rows that do not follow from the one before: after a reset, or some that are lost."""
+        return (np.diff(self["step"], prepend=np.nan) != 1) | (self["dropped"] > 0)
+
     def failures(self) -> NDArray[np.bool_]:
         """The rows that end an episode at a cost."""
         return (self["ended"] == 1) & (self["reward"] < 0)
@@ -49,7 +53,7 @@ def read_trace(path: Path) -> Trace:
         ]
         signals = {at: found for at, each in enumerate(headings) if (found := Signal.headed(each))}
         if not (signals and {*FIRST, *LAST} <= {*headings}):
-            raise Refusal(f"{path} is not a trace: make one with `learnling sim --trace`")
+            raise Refusal(f"{path} is not a trace: make one with --trace, as in `learnling sim`")
         wanted = [*map(headings.index, FIRST + LAST), *signals]
         rows = csv.reader(file, delimiter=delimiter)
         try:

@@ -1,48 +1,54 @@
-"""From a Recorder's words to the rows of a CSV."""
+"""From a Recorder's rows to those of a CSV."""
 
 import csv
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import compress
 from pathlib import Path
 from typing import TextIO
 
 from learnling.errors import Refusal
-from learnling.runtime.recorder import DOUBTFUL, ENDED, LATE, LEARNING, STARTED, TIME_BITS
-from learnling.task import Task
+from learnling.trace import recorder
+from learnling.trace.recorder import DOUBTFUL, ENDED, FLAG_BITS, LATE, LEARNING, MASK, SIGNALS
 
-from .columns import FIRST, LAST, is_sensed, signals_of
+from .columns import FIRST, LAST
 
-_LEADING_WORDS = 4  # before the signals
+_SIGN = 32768
 
 
 class TraceWriter:
-    def __init__(self, file: TextIO, task: Task) -> None:
-        self.signals = signals_of(task)
-        self.outputs = sum(signal.kind == "action" for signal in self.signals)
-        self.shown = is_sensed(task) + [True] * (len(self.signals) - len(task.sense))
+    def __init__(self, file: TextIO, columns: str) -> None:
+        headings = columns.split("\n")
+        self.width = SIGNALS + len(headings)
+        self.outputs = sum(heading.startswith("action ") for heading in headings)
+        self.file = file
         self.rows = csv.writer(file)
-        headings = (signal.heading for signal in compress(self.signals, self.shown))
         self.rows.writerow((*FIRST, *headings, *LAST))
         self.words: list[int] = []
-        self.microseconds = self.episode = self.step = 0
+        self.clock = self.microseconds = self.episode = self.step = 0
 
-    def add(self, word: int) -> None:
-        self.words.append(word)
-        if len(self.words) == _LEADING_WORDS + len(self.signals):
-            self.write(*self.words)
+    def add_mark(self, value: int) -> None:
+        self.words.append(value + _SIGN)
+        if len(self.words) == self.width:
+            self.write(self.words)
             self.words.clear()
 
-    def write(self, high: int, low: int, flags: int, reward: int, *values: int) -> None:
-        self.microseconds += high << TIME_BITS | low if self.episode else 0
-        self.episode += bool(flags & STARTED)
-        self.step = 0 if flags & STARTED else self.step + 1
-        cells: list[object] = list(compress(values, self.shown))
+    def write(self, row: Sequence[int], dropped: int = 0) -> None:
+        low, flags, step, *words = row
+        clock = (flags >> FLAG_BITS << 16 | low) << recorder.TIME_SHIFT
+        self.microseconds += (clock - self.clock) & recorder.LAST_US if self.episode else 0
+        self.clock = clock
+        self.step += dropped + 1
+        if flags & recorder.FIRST or self.step & MASK != step or not self.episode:
+            self.episode += 1
+            self.step = step
+        cells: list[object] = [(word ^ _SIGN) - _SIGN for word in words]
+        reward = cells.pop(0)
         if flags & ENDED:
             cells[-self.outputs :] = [""] * self.outputs
-        cells.append("" if flags & STARTED else reward)
+        cells.append("" if flags & recorder.FIRST else reward)
         cells += (int(bool(flags & flag)) for flag in (LEARNING, ENDED, DOUBTFUL, LATE))
-        self.rows.writerow((f"{self.microseconds / 1e6:.4f}", self.episode, self.step, *cells))
+        time = f"{self.microseconds / 1e6:.4f}"
+        self.rows.writerow((time, self.episode, self.step, *cells, dropped))
 
 
 def require_free(path: Path) -> None:
@@ -55,8 +61,8 @@ def require_free(path: Path) -> None:
 
 
 @contextmanager
-def trace_to(path: Path, task: Task) -> Iterator[Callable[[int], None]]:
-    """Gives what takes each word. The rows before a fault or Ctrl-C are kept."""
+def trace_to(path: Path, columns: str) -> Iterator[TraceWriter]:
+    """The rows before a fault or Ctrl-C are kept."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", newline="") as file:
-        yield TraceWriter(file, task).add
+        yield TraceWriter(file, columns)

@@ -44,6 +44,8 @@ SET = _command("set")
 LEARN = _command("learn")
 EVALUATE = _command("evaluate")
 DATA = _command("data")
+TRACE = _command("trace")  # plus the tracer's source
+_add(("recall", "columns", "cause"), " ")
 COMMANDS = len(_phrases)
 
 _findings = ("foreign", "damaged", "newer", "not a checkpoint")  # from 1 up

@@ -30,6 +30,7 @@ from learnling.link.phrases import (
     SETTING,
     STATE,
     STATUS,
+    TRACE,
     UNKNOWN_COMMAND,
     UNKNOWN_SETTING,
     USAGE,
@@ -40,6 +41,7 @@ from learnling.native import TYPE_CHECKING, const
 from learnling.runtime.runner import FOREVER, Runner
 from learnling.runtime.saver import FORGETTING, PULLING, PUSHING, SAVING
 from learnling.storage.checkpoint import DAMAGED, SOUND
+from learnling.trace.tracer import ANSWERED, BLOCKED, OLDEST
 
 if TYPE_CHECKING:
     from learnling.link.transmitter import Port
@@ -61,6 +63,8 @@ class Protocol:
         self.store = runner.store
         self.tuning = runner.store.tuning
         self.port = port
+        recorder = runner.session.recorder
+        self.tracer = recorder.tracer if recorder else None
         self.transmitter = Transmitter(runner, port)
         lengths = [_AROUND_A_NAME + len(parameter.name) for parameter in self.tuning.parameters]
         self.line = Line(max(lengths + [_SHORTEST_LINE]))
@@ -77,6 +81,11 @@ class Protocol:
         worked = self.listen() or worked
         if transmitter.busy():
             return transmitter.send() or worked
+        if self.tracer and self.state >= TRACE:
+            progress = self.tracer.send()
+            if progress == ANSWERED:
+                self.answer(OK)
+            return progress != BLOCKED or worked
         if self.reporting:
             self.reporting = False
             runner.pending_report = 0
@@ -144,11 +153,12 @@ class Protocol:
 
     def obey(self) -> None:
         runner = self.runner
-        command = self.find(0, COMMANDS, 0)
+        known = COMMANDS if self.tracer else TRACE
+        command = self.find(0, known, 0)
         if self.line.garbled:
             self.answer(GARBLED)
             return
-        if command == COMMANDS or (command < GET and not self.line.over()):
+        if command == known or (command < GET and not self.line.over()):
             self.answer(UNKNOWN_COMMAND)
             return
         if command != DATA and command != END:
@@ -173,6 +183,12 @@ class Protocol:
                 self.answer(NO_STORAGE)
         elif command == END:
             self.end_push()
+        elif self.tracer and command >= TRACE:
+            first = OLDEST if self.line.over() else self.line.number(1)
+            if first < OLDEST:
+                self.answer(BAD_COUNT)
+            else:
+                self.tracer.begin(command - TRACE, first)
 
     def order(self, learning: bool) -> None:
         line = self.line

@@ -7,6 +7,7 @@ would often stay in the heap all the same, and the next need would load a second
 from learnling import load, unload
 from learnling.native import ON_MICROPYTHON, TYPE_CHECKING
 from learnling.repl.controller import Controller
+from learnling.runtime.board.console import Console
 from learnling.runtime.hardware import Hardware
 from learnling.runtime.runner import Runner
 from learnling.runtime.twin import LEARNER, NOTHING, WHOLE
@@ -14,6 +15,8 @@ from learnling.storage.checkpoint import Checkpoint
 from learnling.storage.files import Files
 from learnling.storage.store import LARGE_BYTES, Store
 from learnling.storage.tuning import Tuning
+from learnling.trace.board import BoardTracer
+from learnling.trace.recorder import recorder_of
 
 if TYPE_CHECKING:
     from typing import Any
@@ -24,7 +27,7 @@ _TRANSIENT = (
     "runtime.choosing runtime.deployed runtime.firmware runtime.installation "
     "runtime.known_runs runtime.linking runtime.loading runtime.proof runtime.replay "
     "runtime.startup repl.exercises repl.calls repl.policy repl.probes repl.rehearsal "
-    "repl.selftest repl.travel repl.watch"
+    "repl.running repl.selftest repl.travel repl.watch trace.columns"
 )
 
 
@@ -33,6 +36,11 @@ def _controller(robot: "Any", session: "Any") -> Controller:
     checkpoint = Checkpoint(agent, task.name, task.period_ms)
     kind = load("storage.bulk", "Store") if checkpoint.size > LARGE_BYTES else Store
     store = kind(checkpoint, Tuning(task, agent), robot.files)
+    robot.console = robot.console or Console(robot.board.clock)
+    recorder = recorder_of(session)
+    columns = load("trace.columns", "columns_of")(task)
+    robot.tracer = BoardTracer(recorder.row, columns, robot.console, robot.board.clock)
+    recorder.tracer = robot.tracer
     return Controller(Runner(session, store), robot.console)
 
 
@@ -77,7 +85,7 @@ class Objects:
         if compiled:
             twin.follow()
         elif whole:
-            connect(code, layout, robot.board, files=robot.files, console=robot.console)
+            connect(code, layout, robot.board, files=robot.files)
             robot.compiled = code
         else:
             twin.most = LEARNER

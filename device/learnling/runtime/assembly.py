@@ -38,5 +38,5 @@ def assemble(
     learner.take_time()
     session = Session(task, learner)
     if traced:
-        session.recorder = load("runtime.recorder", "Recorder")(task)
+        load("trace.recorder", "recorder_of")(session).marking = True
     return session

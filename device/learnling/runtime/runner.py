@@ -113,6 +113,11 @@ class Runner:
             self.report[_TOTAL] = session.total
             self.pending_report = _FRESH | (_LEARNED if session.learning else 0)
             self.pending_report |= _ENDED if self.task.ended else 0
+        recorder = session.recorder
+        if recorder and recorder.tracer and recorder.shows_failure():
+            if not self.store.medium.eeprom:  # a flash write stalls the processor
+                self.task.io.release()
+            recorder.tracer.keep()
 
     def rest(self) -> None:
         if not self.running:

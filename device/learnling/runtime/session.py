@@ -7,10 +7,11 @@ from learnling.fixed import clamp
 from learnling.native import TYPE_CHECKING, const
 from learnling.spaces import Box
 from learnling.task import Task
+from learnling.trace.recorder import FIRST, LEARNING
 
 if TYPE_CHECKING:
     from learnling.agent import Action
-    from learnling.runtime.recorder import Recorder
+    from learnling.trace.recorder import Recorder
 
 # Marks tell a simulator or a profiler where the loop is. A real board ignores them.
 RESETTING = const(1)
@@ -76,7 +77,7 @@ class Session:
             self.action = agent.start(task.observation)
         task.io.mark(CHOSEN, 0)
         if self.recorder and not carry_on:
-            self.recorder.note(True, learning, 0, self.action)
+            self.recorder.note(FIRST | (LEARNING if learning else 0), 0, self.action)
 
     def advance(self) -> bool:
         """Take one step, and say whether the episode goes on."""
@@ -105,7 +106,7 @@ class Session:
             self.action = agent.step(reward, task.observation)
         task.io.mark(CHOSEN, 0)
         if self.recorder:
-            self.recorder.note(False, agent.learning, reward, self.action)
+            self.recorder.note(LEARNING if agent.learning else 0, reward, self.action)
         self.steps += 1
         self.total = clamp(self.total + reward, -_LARGEST_TOTAL, _LARGEST_TOTAL)
         if not task.ended and self.steps < self.step_limit:

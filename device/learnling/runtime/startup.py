@@ -7,7 +7,6 @@ from learnling import load
 from learnling.errors import Refusal
 from learnling.native import ON_MICROPYTHON, TYPE_CHECKING, const
 from learnling.runtime.board import Board
-from learnling.runtime.board.console import Console
 from learnling.runtime.installation import (
     FOLDER,
     INITIAL,
@@ -47,7 +46,7 @@ def wake(robot: "Any") -> None:
         except MemoryError:
             raise Refusal(_NO_ROOM)  # noqa: B904
         robot.files = Files(setup["agent"] + "-" + setup["task"])
-        connect(compiled, layout, robot.board, files=robot.files, console=robot.console)
+        connect(compiled, layout, robot.board, files=robot.files)
         robot.compiled = robot.board.scheduler = compiled
         robot.names = setup["agent"], setup["task"]
         parts, header = layout["parts"], bytes(layout["header"])
@@ -64,7 +63,6 @@ def _take_board(robot: "Any", wiring: "Any") -> None:
     except ImportError:
         raise Refusal("Robot needs a MicroPython board: here, use learnling repl")  # noqa: B904
     clock: Any = time
-    robot.console = Console(clock)
     robot.board = Board(wiring, machine, clock)
 
 

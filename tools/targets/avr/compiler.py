@@ -33,6 +33,8 @@ _FLAGS = (
     # Link even what is too large, so that a refusal can say by how much.
     "-Wl,--defsym=__TEXT_REGION_LENGTH__=0x20000,--defsym=__DATA_REGION_LENGTH__=0xfe00",
 )
+# These save a further 450 bytes or so, where that decides, at the cost of slower loops.
+SMALLEST = ("-fno-move-loop-invariants", "-fno-tree-loop-optimize")
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Image:
     data_bytes: int
     stack_bytes: int  # the worst that any path through the code can need
     warnings: str
+    trace_rows: int = 0  # that the rest of the RAM keeps from before a failure
 
     @property
     def ram_bytes(self) -> int:
@@ -66,12 +69,12 @@ def run_tool(*command: str | Path) -> subprocess.CompletedProcess[str]:
     return done
 
 
-def compile_firmware(sources: Sequence[Path], folder: Path) -> Image:
+def compile_firmware(sources: Sequence[Path], folder: Path, *flags: str) -> Image:
     """Leave firmware.elf and firmware.hex in the folder."""
     compiler = Path(program("avr-gcc"))
     elf, hex_file = folder.absolute() / "firmware.elf", folder.absolute() / "firmware.hex"
     files = [*(source.absolute() for source in sources), DRIVERS / "arithmetic.S"]
-    built = run_tool(compiler, *_FLAGS, "-I", DRIVERS, "-I", elf.parent, *files, "-o", elf)
+    built = run_tool(compiler, *_FLAGS, *flags, "-I", DRIVERS, "-I", elf.parent, *files, "-o", elf)
     run_tool(compiler.with_stem("avr-objcopy"), "-O", "ihex", elf, hex_file)
     sizes = run_tool(compiler.with_stem("avr-size"), elf).stdout.splitlines()[1]
     text, data, zeroed = map(int, sizes.split()[:3])

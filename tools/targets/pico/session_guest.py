@@ -15,6 +15,8 @@ from learnling.runtime.linking import MARK, connect, give
 from learnling.runtime.startup import fresh_code
 from learnling.runtime.twin import WHOLE, Twin
 from learnling.storage.checkpoint import HEADER_BYTES, Checkpoint
+from learnling.trace.board import BoardTracer
+from learnling.trace.recorder import recorder_of
 
 if TYPE_CHECKING:
     from typing import Any
@@ -48,9 +50,15 @@ class Guest:
         clock: Any = time
         self.hardware = hardware = Hardware(task, Board(wiring, machine, clock))
         hardware.mark = _mark  # type: ignore[method-assign]
+        # As in a Robot, so that each step is measured with its cost.
+        recorder = recorder_of(self.session)
+        recorder.tracer = tracer = BoardTracer(recorder.row, "", None, clock)
         self.twin = kind(code, layout, table, self.session) if code else None
         if self.twin and self.twin.most == WHOLE:
-            connect(self.twin.compiled, layout, hardware.board)
+            connect(self.twin.compiled, layout, hardware.board, tracer=tracer)
+            first, stop, *_ = layout["trace"]
+            state: Any = memoryview(self.twin.compiled.state)
+            tracer.row = state[first:stop]
             give(self.twin.compiled, MARK, _MARKS)
         if self.twin:
             self.twin.hasten(WHOLE)

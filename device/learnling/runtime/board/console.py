@@ -30,7 +30,7 @@ class Console:
         self.clock = clock
         self.byte = bytearray(1)
         self.input: Any = sys.stdin.buffer
-        self.output = sys.stdout.buffer
+        self.output: Any = sys.stdout.buffer
         self.readable = _watch(sys.stdin, select.POLLIN)
         self.writable = _watch(sys.stdout, select.POLLOUT)
         self.prepare()
@@ -57,6 +57,14 @@ class Console:
 
     def write(self, byte: int) -> None:
         self.byte[0] = byte
+        self.write_some(self.byte, 0)
+
+    def write_some(self, data: "Any", start: int) -> int:
+        """As many bytes as are sure to go within a poll's time. Returns their count."""
+        count = min(len(data) - start, 16 if sys.platform == "esp32" else 64)
         began = self.clock.ticks_us()
-        self.output.write(self.byte)
+        self.output.write(data, start, count)
         self.stalled = self.clock.ticks_diff(self.clock.ticks_us(), began) > _STALL_US
+        if sys.platform == "esp32":
+            self.writable.pace(count - 1)
+        return count

@@ -10,6 +10,9 @@
 #include "marks.h"
 #include "memory.h"
 #include "serial.h"
+#ifdef TRACE_STAMP
+#include "trace.h"
+#endif
 
 #define START_DELAY_MS 2000 /* in which `pause` keeps the robot from starting */
 #define HALF_A_SECOND (_BV(WDP2) | _BV(WDP0))
@@ -91,6 +94,9 @@ static void boot(uint8_t cause)
     clock_open();
     channels_boot();
     port_open();
+#ifdef TRACE_STAMP
+    trace_open();
+#endif
     sei();
 #ifdef STOPPABLE_PARTS
     robot_halt(); /* a servo may still be turning on its last pulse from before a reset */
@@ -112,6 +118,12 @@ static void recover(void)
     robot_halt();
     if (fault == PAUSED)
         return;
+#ifdef TRACE_STAMP
+    if (fault != RESET) { /* which may only be that of a cable that has come to fetch the trace */
+        trace_cause = fault;
+        robot_keep_trace();
+    }
+#endif
     robot_hang_up();
     say(before);
     say(fault);
