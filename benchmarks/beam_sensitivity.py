@@ -29,7 +29,7 @@ def learn(agent: str, settings: dict[str, float], seed: int, progress: Progress 
     recipe = Recipe("beam", agent, settings, seed)
     rig = build_rig(recipe, {})
     rig.evaluation_episodes = 0
-    return simulate(recipe, rig, progress=progress)
+    return simulate(recipe, rig, "native", progress)
 
 
 def cell(agent: str, names: tuple[str, ...], factor: float, seeds: range) -> str:

@@ -132,7 +132,7 @@ def learning(_: list[str]) -> Iterator[Row]:
     """Robot time to learn, and the outcome: medians of seeds 0-2. All targets act alike."""
     for recipe in every_pairing():
         seeded = (replace(recipe, seed=seed) for seed in LEARNING_SEEDS)
-        runs = [simulate(each, build_rig(each, {})) for each in seeded]
+        runs = [simulate(each, build_rig(each, {}), "auto") for each in seeded]
         figures = {name: median(values) for name, values in results_by_name(runs).items()}
         seconds = figures.get("seconds_before_hold", figures.get("learning_seconds", 0))
         outcome = {name: figures[name] for name in ("score", "failed_trials") if name in figures}

@@ -92,7 +92,8 @@ def _on_pico(subject: Subject, files: dict[str, bytes]) -> Cost:
     files |= {f"{path.stem}.mpy": compile_module(path, "armv6m") for path in GUESTS}
     with Pico(files) as pico:
         memory = pico.heap_taken_by(f"{subject.source}\nagent = make()")
-        return cost_from(pico.execute(f"del agent\n{source}")) | {"bytes": memory}
+    with Pico(files) as pico:  # afresh, since a large agent may not fit twice
+        return cost_from(pico.execute(source)) | {"bytes": memory}
 
 
 def on_pico(subject: Subject) -> Cost:

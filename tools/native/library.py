@@ -57,10 +57,12 @@ class Library:
             *(_address(python[name]) for name in _FUNCTIONS),
         ]
         (ctypes.c_void_p * len(addresses)).in_dll(library, "python")[:] = addresses
-        self.definition = _MethodDefinition(b"enter", _address(library.enter), _FASTCALL, None)
+        definition = _MethodDefinition(b"enter", _address(library.enter), _FASTCALL, None)
+        # The function reads it even while being freed, so it must outlast everything.
+        python.Py_IncRef(ctypes.py_object(definition))
         new_function = python["PyCFunction_NewEx"]
         new_function.restype = ctypes.py_object
-        self.enter = new_function(ctypes.byref(self.definition), None, None)
+        self.enter = new_function(ctypes.byref(definition), None, None)
 
     def bind(self, state: object, entry: int) -> Callable[..., Any]:
         return partial(self.enter, state, entry)
