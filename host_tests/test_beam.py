@@ -8,8 +8,11 @@ from matplotlib.figure import Figure
 from learnling.errors import Fault
 from learnling.tasks.beam import Beam
 from learnling.tasks.outlier_filter import END
+from learnling_tools.project.recipe import Recipe
+from learnling_tools.rigs import build_rig
 from learnling_tools.rigs.beam import BeamRig
 from learnling_tools.sim.rig import Episode
+from learnling_tools.targets import simulate
 from support.beams import bench, ready, still_rig
 from support.commands import learnling_json
 
@@ -211,6 +214,13 @@ def test_a_restart_that_cannot_succeed_times_out():
         with pytest.raises(Fault, match="would not come back"):
             task.reset()
     assert rig.now - began == pytest.approx(20)
+
+
+def test_a_sound_beam_that_is_held_level_by_rough_pushes_is_not_taken_for_jammed():
+    recipe = Recipe("beam", "ssr", {"alpha": 0.09}, 26)
+    rig = build_rig(recipe, {})
+    rig.evaluation_episodes = 0
+    assert simulate(recipe, rig, "native").results["held"]
 
 
 def test_a_jammed_beam_is_not_driven_for_long():

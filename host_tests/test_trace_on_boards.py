@@ -51,6 +51,8 @@ class Climber(Task):
 
     def reset(self):
         self.wait(20)
+        if not self.settings.lives:
+            raise Fault("there is no rope")
         self.observation[0] = -self.falls
 
     def step(self, action):
@@ -214,6 +216,10 @@ def test_a_pico_keeps_the_steps_before_a_fault_through_a_power_cut(tmp_path, cli
     with Pico(files, pins) as pico:
         with pytest.raises(Exception, match="rope"):
             pico.execute("from learnling import Robot; Robot().learn()")
+        files = pico.files()
+    with Pico(files, pico_for(climber, native, bench(climber))[1]) as pico:
+        with pytest.raises(Exception, match="no rope"):  # before any step
+            pico.execute("from learnling import Robot; Robot(lives=0).learn()")
         files = pico.files()
     with SerialPico(files) as pico:
         require_fault_kept(pico.port, tmp_path / "t.csv")

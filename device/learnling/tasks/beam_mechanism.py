@@ -155,7 +155,10 @@ class BeamMechanism(Task):
         if abs(beam.value - self.anchor) > 2 * self.still:  # noise must not hide a jam
             self.anchor = beam.value
             self.stalled = 0
-        elif abs(self.drive[MOTOR]) > FULL_SPEED * 3 // 4:
+        # A sound beam stays put too, if gentle pushes undo the hard ones. So those count back.
+        elif abs(self.drive[MOTOR]) > FULL_SPEED * 3 // 4 or (
+            self.drive[MOTOR] and (self.stalled < 0 if rising else self.stalled > 0)
+        ):
             self.stalled += 1 if rising else -1
             if abs(self.stalled) > _JAM_STEPS:
                 raise Fault("the angle stays put: the beam is jammed, unplugged or short of power")

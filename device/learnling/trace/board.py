@@ -42,6 +42,7 @@ class BoardTracer(Tracer):
         self.clock = clock
         self.sources = [row, row, self.as_rows(columns), row]
         self.path = ""  # while it is open
+        self.next_cause = ""
         self.followed = self.unwritten = self.has_room = False
         self.writes = _BURST
         self.wrote_at = 0
@@ -92,8 +93,8 @@ class BoardTracer(Tracer):
 
     def keep_for(self, cause: str) -> None:
         """After a fault."""
+        self.next_cause = cause[:_LONGEST_CAUSE]
         super().keep()
-        self.blame(cause[:_LONGEST_CAUSE])
 
     def keep(self) -> None:
         self.keep_for("")
@@ -115,6 +116,7 @@ class BoardTracer(Tracer):
 
     def snapshot(self) -> None:
         _copy(self.sources[KEPT], 0, self.sources[LIVE], 0, self.places[HELD] * self.width)
+        self.blame(self.next_cause)
         self.unwritten = True
 
     def fetch(self, source: int, slot: int) -> bool:

@@ -66,9 +66,12 @@ class Tracer:
         places[_NUMBER] = (places[_NUMBER] + 1) & _MASK
 
     def keep(self) -> None:
-        for at in range(PLACES):
-            self.places[PLACES + at] = self.places[at]
-        self.snapshot()
+        """A robot that is switched on to be examined may stop at once, and must spoil nothing."""
+        places = self.places
+        if places[HELD] or not places[PLACES + HELD]:
+            for at in range(PLACES):
+                places[PLACES + at] = places[at]
+            self.snapshot()
 
     def begin(self, source: int, first: int) -> None:
         """Start an answer, from the row of this number."""

@@ -122,6 +122,7 @@ static void recover(void)
     if (fault != RESET) { /* which may only be that of a cable that has come to fetch the trace */
         trace_cause = fault;
         robot_keep_trace();
+        trace_cause = 0;
     }
 #endif
     robot_hang_up();

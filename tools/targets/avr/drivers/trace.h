@@ -56,7 +56,6 @@ void trace_snapshot(void)
     memcpy(spare.rings, spare.rings + ring_bytes, ring_bytes);
     memcpy(spare.places, trace_places, sizeof spare.places);
     spare.cause = trace_cause;
-    trace_cause = 0;
     spare.sum = trace_sum();
 }
 
