@@ -130,7 +130,6 @@ class BoardTracer(Tracer):
         return sent + (self.port.write_some(self.line, sent) if self.port.room() > 0 else 0)
 
     def write(self) -> None:
-        self.unwritten = False
         try:
             if not self.has_room and hasattr(os, "statvfs"):  # slow, so once a run
                 facts = os.statvfs(".")
@@ -144,6 +143,7 @@ class BoardTracer(Tracer):
                     file.write(memoryview(self.sources[KEPT])[: places[HELD] * self.width])
         except (OSError, MemoryError):
             pass  # the robot matters more than its trace
+        self.unwritten = False
 
     def read(self) -> None:
         with open(self.path, "rb") as file:

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from learnling.runtime.board import Clock
 
 _STALL_US = const(20000)
+# A burst that finds too little room would wait, for up to half a second, so bursts are paced.
+_UART_BYTE_US = const(90)
+_USB_BYTE_US = const(20)  # its 256 bytes outlast the 3 ms in which a pulled cable is noticed
 
 
 def _watch(stream: "Any", event: int) -> "Any":
@@ -65,6 +68,8 @@ class Console:
         began = self.clock.ticks_us()
         self.output.write(data, start, count)
         self.stalled = self.clock.ticks_diff(self.clock.ticks_us(), began) > _STALL_US
-        if sys.platform == "esp32":
-            self.writable.pace(count - 1)
+        if count > 1:
+            self.clock.sleep_us(
+                count * (_UART_BYTE_US if sys.platform == "esp32" else _USB_BYTE_US)
+            )
         return count

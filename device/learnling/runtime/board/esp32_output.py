@@ -44,10 +44,6 @@ class Esp32Output:
     def usb_is_free(self) -> bool:
         return bool(self.address and self.memory[self.address] & _USB_FREE)
 
-    def pace(self, count: int) -> None:
-        """Let the UART send so many bytes, beyond the one that each look allows for."""
-        self.clock.sleep_us(count * _BYTE_US)
-
     def ipoll(self, _: int) -> "tuple[tuple[None, int], ...]":
         # Looking again for a moment spares the loop a whole nap after every byte.
         while True:
