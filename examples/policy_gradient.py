@@ -26,7 +26,7 @@ class PolicyGradient(Agent):
     def __init__(self, observations, actions, seed=0, **settings):
         super().__init__(observations, actions, seed, **settings)
         if not isinstance(actions, Discrete):
-            raise Refusal("policy_gradient needs Discrete actions")
+            raise Refusal("policy_gradient needs Discrete actions, such as a few powers of a motor")
         # Each bin has a row: its part of every action's preference, and then of the state's value.
         self.width = actions.count + 1
         self.weights = words(observations.size * self.settings.bins * self.width)

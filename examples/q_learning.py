@@ -21,7 +21,7 @@ class QLearning(Agent):
     def __init__(self, observations, actions, seed=0, **settings):
         super().__init__(observations, actions, seed, **settings)
         if not isinstance(actions, Discrete):
-            raise Refusal("q_learning needs Discrete actions")
+            raise Refusal("q_learning needs Discrete actions, such as a few powers of a motor")
         # The inputs gain bins in turn, until the budget is spent or each level has its own.
         bins, size = [1] * observations.size, actions.count
         for axis in list(range(observations.size)) * 255:

@@ -131,9 +131,7 @@ def test_the_motors_are_off_during_a_save_and_the_run_goes_on():
 def test_a_second_robot_that_cannot_fit_says_so_and_the_first_goes_on():
     with pico_with() as pico:
         pico.execute(f"{WAKE}; robot.learn(1, 4)")
-        pico.execute(
-            "import gc; ballast = [bytes(2000) for _ in range(gc.mem_free() // 2050 - 15)]"
-        )
+        pico.execute("import gc; ballast = [bytes(500) for _ in range(gc.mem_free() // 536 - 60)]")
         for source in ("Robot()", "robot.agent"):
             with pytest.raises(GuestError, match="Refusal: the heap has no room for that"):
                 pico.execute(source)

@@ -193,7 +193,7 @@ console.output.close()
 class Stuck:
     writes = 0
 
-    def write(self, _):
+    def write(self, *_):
         self.writes += 1
         time.sleep_ms(30)
 

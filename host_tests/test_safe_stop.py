@@ -1,6 +1,7 @@
 """However a run is broken off, the outputs end up off and the agent can go on."""
 
 import sys
+import traceback
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 import learnling
 from learnling.errors import Fault
+from learnling.trace import board
 from learnling_tools.sim import standin
 from support.robots import outputs_are_off, power_up
 
@@ -41,11 +43,15 @@ def watching_calls(watch):
 
 def break_off(action, error, chosen):
     """Raise the error at the first call that is chosen. False if none was."""
-    raised = []
+    raised, excused = [], []
 
     def watch(frame, caller):
         if chosen(frame, caller):
             raised.append(error)
+            # A trace makes do with the memory that there is.
+            if error is MemoryError:
+                files = (each.f_code.co_filename for each, _ in traceback.walk_stack(frame))
+                excused.extend(file for file in files if file == board.__file__)
             raise error
 
     try:
@@ -54,8 +60,8 @@ def break_off(action, error, chosen):
     except error:
         assert raised
         return True
-    assert not raised, "the error was swallowed"
-    return False
+    assert not raised or excused, "the error was swallowed"
+    return bool(raised)
 
 
 def new_places(times):

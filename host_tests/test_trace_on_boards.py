@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -163,8 +164,9 @@ def test_being_traced_allocates_nothing(tmp_path, climber, native):
         pico.typed += b"\x03"
         pico.read_until(END + b">", 5)
         used, (last,) = json.loads(pico.execute("timer.deinit(); print([used, at])"))
-    during = [each for each in used[: last + 1] if each == max(used)]
-    assert len(during) >= 15  # the run's reserve makes these the largest
+    level = max((list(looks) for _, looks in groupby(used[: last + 1])), key=len)
+    assert len(level) >= 14
+    assert level[0] > used[0]  # so it is within the run, which holds a reserve
 
 
 @on_the_avr

@@ -15,6 +15,7 @@ FOLDERS = {
     "device/learnling": "learnling",
     "tools": "learnling_tools",
     "boards": "learnling_boards",
+    "examples": "learnling_examples",
 }
 
 
@@ -39,7 +40,7 @@ def files_in(folder):
     return {path.relative_to(folder) for path in files}
 
 
-def test_it_holds_all_three_folders_and_takes_no_other_name(installed):
+def test_it_holds_all_four_folders_and_takes_no_other_name(installed):
     tops = {path.name for path in installed.iterdir() if path.suffix != ".dist-info"}
     assert tops == set(FOLDERS.values())
     for folder, package in FOLDERS.items():
@@ -51,6 +52,7 @@ def test_it_holds_all_three_folders_and_takes_no_other_name(installed):
     [
         ("sim crawler --episodes 1 --out out", "out/episodes.csv"),
         ("sim crawler --model crawler --episodes 0 --out out", "out/robot.gif"),
+        ("examples", "examples/dimmer_rig.py"),
         ("deploy arm --board pico --to out", "out/lib/learnling/robot.mpy"),
         pytest.param(
             "avr arm --board uno --out out", "out/firmware.hex", marks=pytest.mark.tier("avr-gcc")

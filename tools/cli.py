@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
+lazy from pathlib import Path
 
 from learnling.choices import Unknown, unknown
 from learnling.errors import Fault, Refusal
@@ -15,13 +16,14 @@ COMMANDS = {
     "sim": "learn on a simulated rig",
     "repl": "try a board's REPL calls on a simulated robot",
     "plot": "draw a trace, and say why learning may be slow",
+    "examples": "copy the manual's examples into a folder",
     "settings": "list what --set and --rig can change",
     "check": "look for the usual mistakes in a task file",
     "gym": "learn on a Gymnasium environment",
     "deploy": "copy a task and an agent to a MicroPython board",
     "avr": "build firmware or an Arduino library for the ATmega328p",
     "monitor": "watch and tune a running robot",
-    "pull": "copy a robot's weights to a file",
+    "pull": "copy a robot's weights, or its last failure's trace, to a file",
     "push": "copy a file's weights to a robot",
     "bench": "measure time, memory and learning speed",
 }
@@ -52,7 +54,11 @@ def explain(error: Exception) -> str:
         nearest = difflib.get_close_matches(name.lower(), choices, n=1, cutoff=0.5)
         return f"{message}. Did you mean '{nearest[0]}'?" if nearest else str(message)
     if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
+        ours = (
+            Path(str(error.filename)).parts[:1] == ("examples",) and not Path("examples").exists()
+        )
+        advice = ". `learnling examples` makes that folder" if ours else ""
+        return f"{error.filename}: {error.strerror}{advice}"
     return str(error)
 
 

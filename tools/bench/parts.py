@@ -1,5 +1,6 @@
 """The parts of the benchmark. Each yields rows: a label, then figures by name."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -29,15 +30,30 @@ lazy from .loop import ROBOTS, whole_step_us
 Row = tuple[str, dict[str, float]]
 LEARNING_SEEDS = range(3)
 LONGER = 10
+# Each on a small input and then on a large one. They run in turn in one folder.
 COMMANDS = (
     "--help",
+    "settings",
     "sim arm",
     "sim beam",
-    "sim crawler",
+    "sim furuta",
     "sim arm --out out",
+    "sim furuta --out out",
+    "sim arm --trace small.csv",
+    "sim twowheel --trace large.csv",
+    "plot small.csv",
+    "plot large.csv",
+    "repl arm",
+    "repl furuta",
+    "gym CartPole-v1 --episodes 5",
+    "gym Acrobot-v1 --episodes 300",
     "check arm",
-    "deploy arm --board pico --to board",
+    "check furuta",
+    "deploy arm --board pico --to small",
+    "deploy furuta --board pico --to large",
 )
+AVR_COMMANDS = ("avr arm --board uno --out small", "avr twowheel --board uno --out large")
+TYPED = b"from learnling import Robot\nRobot().learn(5)\n"
 
 
 def costs(subject: Subject, targets: Iterable[str]) -> dict[str, float]:
@@ -140,14 +156,26 @@ def learning(_: list[str]) -> Iterator[Row]:
 
 
 def commands(targets: list[str]) -> Iterator[Row]:
-    """Each command from start to finish, in a new process."""
+    """Each command from start to finish, in a new process: with an empty cache, and again."""
     lines = [*COMMANDS, *(f"sim arm --runtime {name}" for name in targets if name in MODULES)]
-    for line in lines + ["avr arm --board uno --out avr"] * ("avr" in targets):
-        with tempfile.TemporaryDirectory() as folder:
+    lines += AVR_COMMANDS if "avr" in targets else ()
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"XDG_CACHE_HOME": folder}
+        for line in lines:
             command = [sys.executable, "-m", "learnling_tools", *line.split()]
-            began = time.perf_counter()
-            subprocess.run(command, cwd=folder, check=True, capture_output=True)
-            yield f"learnling {line}", {"seconds": time.perf_counter() - began}
+            seconds = {}
+            for turn in ("first", "again"):
+                began = time.perf_counter()
+                subprocess.run(
+                    command,
+                    cwd=folder,
+                    env=environment,
+                    input=TYPED,
+                    check=True,
+                    capture_output=True,
+                )
+                seconds[f"{turn} seconds"] = time.perf_counter() - began
+            yield f"learnling {line}", seconds
 
 
 PARTS: dict[str, Callable[[list[str]], Iterator[Row]]] = {

@@ -9,6 +9,7 @@ from learnling.errors import Fault, Refusal
 
 from ..native.mpy import PROCESSORS
 from ..project.recipe import Recipe
+from ..project.user_files import TRY_CHECK
 from ..wiring.board import Board
 from .effort import effort_of, least_effort, workload_at_its_effort
 from .timing import COMFORTABLE, Form, Timing, estimate
@@ -26,6 +27,7 @@ class Plan(NamedTuple):
 class Forecast(NamedTuple):
     lines: list[str]
     timing: Timing | None = None
+    failure: str | None = None  # of its steps, to be said last, where it is seen
 
     def as_json(self) -> dict[str, Any] | None:
         return asdict(self.timing) | {"verdict": self.timing.verdict} if self.timing else None
@@ -36,7 +38,8 @@ def forecast(recipe: Recipe, board: Board, form: Form) -> Forecast:
     try:
         timing = estimate(workload_at_its_effort(recipe), board, form)
     except (Fault, Refusal) as reason:
-        return Forecast([_unknown(reason)])
+        warning = "WARNING: its steps failed when tried here, and may fail on the board: "
+        return Forecast([], failure=f"{warning}{str(reason).removesuffix(TRY_CHECK)}{TRY_CHECK}.")
     if timing.verdict == "fits":
         return Forecast([f"{_figures(timing).capitalize()}{_doubt(timing)}."], timing)
     lines = [_warning(f"the {board.title}", timing), _advice(recipe, {form: timing})]

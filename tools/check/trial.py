@@ -19,6 +19,7 @@ from ..sim.rig import Episode, Rig
 from ..sim.standin import simulated_hardware
 from .driver_tape import DriverTape
 from .overflow import board_integers
+from .wandering import WanderingRig
 
 STEPS = 1000
 LARGEST_REWARD = 1000  # the range that every agent's values cover
@@ -39,6 +40,7 @@ class Trial:
         self.readings: list[list[int]] = []
         self.strays: dict[int, list[int]] = {}
         self.lines = 0
+        self.rewards_are_whole = True
         wiring = plain_wiring(task)
         self.circuit = Circuit(rig, wiring)
         self.hardware = simulated_hardware(task, wiring, self.circuit)
@@ -55,6 +57,7 @@ class Trial:
     def run(self) -> None:
         task = self.task
         with self.hardware, board_integers(*self.modules):
+            self.circuit.vigil.watch("calibrate")
             task.calibrate()
             for step in range(STEPS):
                 if step == 0 or task.ended or (step % task.step_limit == 0 and not task.continuing):
@@ -72,8 +75,18 @@ class Trial:
                 self.mistakes[f"input {axis}"] = (
                     f"observation out of range: {box.label(axis)} was outside "
                     f"{box.low[axis]} to {box.high[axis]} in {len(values) / STEPS:.0%} of steps, "
-                    f"as far as {max(values, key=abs)}. Widen the Box."
+                    f"as far as {max(values, key=abs)}. {self.advice_on_strays(len(values))}"
                 )
+
+    def advice_on_strays(self, count: int) -> str:
+        if isinstance(self.rig, WanderingRig):
+            return (
+                "The readings were made up, over each sensor's whole range. If yours can go so "
+                "far, widen the Box; if not, clamp the input."
+            )
+        if count > (1 - STRAY_SHARE) * STEPS:
+            return "See that the task and the rig use the same units, or else widen the Box."
+        return "Widen the Box."
 
     def reset(self) -> None:
         episode = Episode(True, self.task.step_limit)
@@ -82,6 +95,7 @@ class Trial:
         self.calls.append(None)
         self.task.ended = False
         self.hardware.renew()
+        self.circuit.vigil.watch("reset")
         self.task.reset()
         self.rig.begin(episode)
 
@@ -89,12 +103,13 @@ class Trial:
         task = self.task
         values = self.random_action()
         self.calls.append(values)
-        began = self.circuit.microseconds
+        began, readings = self.circuit.microseconds, len(self.readings)
+        self.circuit.vigil.watch("step")
         self.hardware.renew()
         with self.counting_lines():
             reward = task.step(values[0] if len(values) == 1 else table("h", values))
         self.inspect_reward(reward)
-        self.inspect_time(self.circuit.microseconds - began)
+        self.inspect_time(self.circuit.microseconds - began, len(self.readings) > readings)
         box = task.observations
         for axis, value in enumerate(task.observation):
             if not box.low[axis] <= value <= box.high[axis]:
@@ -129,21 +144,23 @@ class Trial:
         if isinstance(reward, Absent):
             raise Unanswered
         if not isinstance(reward, int):
+            self.rewards_are_whole = False
             self.mistakes.setdefault("reward", f"step must return a whole number, not {reward!r}.")
         elif abs(reward) > LARGEST_REWARD:
             advice = f"Divide it, to stay within {LARGEST_REWARD} either way."
             self.mistakes.setdefault("reward", f"reward too large: {reward}. {advice}")
 
-    def inspect_time(self, slept_us: int) -> None:
+    def inspect_time(self, slept_us: int, waited: bool) -> None:
         period = self.task.period_ms
         if slept_us > 1000 * period and not self.task.ended:
             self.mistakes.setdefault(
                 "sleep",
                 f"step too slow: it waits {slept_us // 1000} ms, and period_ms is {period}.",
             )
-        if not slept_us:
+        if not (slept_us and waited):
+            what = "step only sleeps" if slept_us else "step takes no time"
             advice = "Call self.wait or self.tick, or no pin ever changes."
-            self.mistakes.setdefault("idle", f"step takes no time. {advice}")
+            self.mistakes.setdefault("idle", f"{what}. {advice}")
 
     def inspect_drive(self) -> None:
         for part, value in zip(self.task.parts, self.task.drive, strict=True):

@@ -59,7 +59,7 @@ def workload_of(recipe: Recipe) -> list[Span]:
         profiler.run()
     periods = [period for period in periods_of(profiler.spans) if period.period_ms > 0]
     if all(period.step is None for period in periods):
-        raise Fault("it finished no step that has a period and a wait")
+        raise Fault("it finished no step that calls self.wait or self.tick")
     # Floats fill MicroPython's heap, so sooner or later a collection falls in such a period.
     if floating := [each for each in periods if any(kind == "float" for *_, kind in each.work)]:
         busiest = max(floating, key=lambda period: period.work.total())
@@ -81,6 +81,8 @@ class _Profiler(LineCounter):
         session, rig = self.session, self.circuit.rig
         hardware = standin.simulated_hardware(session.task, self.circuit.wiring, self.circuit)
         hardware.mark = self.mark  # type: ignore[method-assign]
+        vigil = self.circuit.vigil  # gives up sooner, since counting is slow
+        vigil.most_seconds, vigil.most_waits = 300, 3000
         recorder = recorder_of(session)
         recorder.tracer = BoardTracer(recorder.row, "", None, None)
         recorder.marking = False

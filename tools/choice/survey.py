@@ -34,13 +34,16 @@ def every_board(recipe: Recipe, in_subset: bool) -> tuple[list[str], bool]:
             continue
         form: Form = fitter.compiled_form if fitter.is_compiled_for(board) else "viper"
         plans.append(Plan(choice.recipe, board, "avr" if small else form))
-        outcomes[_outcome(choice)].append(board.name)
+        shrunk = "budget" in choice.recipe.settings.keys() - recipe.settings.keys()
+        outcomes[_outcome(choice, shrunk)].append(board.name)
     lines = [f"On {listed(names)} {outcome}" for outcome, names in outcomes.items()]
     timings, hopeless = survey(plans)
     return lines + timings, hopeless
 
 
-def _outcome(choice: Choice) -> str:
+def _outcome(choice: Choice, shrunk: bool) -> str:
     effort = "" if choice.effort is None else f" at effort {choice.effort}"
     why = f", since {choice.why}" if choice.why else ""
-    return f"it gets {choice.recipe.agent}{effort}{why}."
+    budget = choice.recipe.settings.get("budget")
+    small = f" It may learn less well in the budget={budget:g} that fits there." if shrunk else ""
+    return f"it gets {choice.recipe.agent}{effort}{why}.{small}"

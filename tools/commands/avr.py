@@ -91,7 +91,11 @@ def _firmware(choice: Choice, board: Board, arguments: argparse.Namespace) -> No
         sizes = {name: getattr(image, name) for name in names} | {"saved_bytes": saved_bytes}
         build = {"task": session.task.name, "agent": session.agent.name, "board": board.name}
         more = {"settings": recipe.settings, "pins": pins, "timing": expected.as_json()}
-        print(json.dumps(build | sizes | more | {"choice": choice.as_json()}))
+        print(
+            json.dumps(
+                build | sizes | more | {"choice": choice.as_json(), "failure": expected.failure}
+            )
+        )
         return
     print(f"{session.agent.name} on {session.task.name}, for the {board.title}: {hex_file}")
     print_table(
@@ -116,3 +120,5 @@ def _firmware(choice: Choice, board: Board, arguments: argparse.Namespace) -> No
     print(*choice.lines(), *expected.lines, sep="\n")
     if arguments.flash:
         print("Flashed. The robot starts learning in 2 s; watch it with: learnling monitor")
+    if expected.failure:
+        print(expected.failure)

@@ -3,6 +3,7 @@
 import argparse
 import shutil
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +14,7 @@ from learnling.task import Task
 
 from ..check.agent_trial import agent_mistakes
 from ..check.allocation import allocation_mistake
+from ..check.spelling import misspellings
 from ..check.trial import STEPS, Trial
 from ..check.wandering import stand_in_rig
 from ..choice.fitting import unfitted
@@ -22,11 +24,14 @@ from ..native.robots import agent_obstacle
 from ..project.absent import Unanswered
 from ..project.beside import Modules
 from ..project.folder import folder_of
+from ..project.names import FINAL_METHODS
 from ..project.recipe import Recipe
-from ..project.user_files import blaming, import_mistakes
-from ..rigs import has_rig
+from ..project.sources import tree_of
+from ..project.user_files import TRY_CHECK, blaming, import_mistakes
+from ..rigs import has_rig, model_file, rig_type
 from ..sim.chips import Chip, chip_type
 from ..sim.circuit import plain_wiring
+from ..sim.rig import Rig
 from ..targets.avr.firmware import wired_session
 from ..toolchains import INSTALL_LINES
 from ..translate import check_subset
@@ -44,8 +49,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     asked = Recipe.from_arguments(arguments)
-    recipe = unfitted(asked)
-    trial, whole = _try_out(recipe)
+    try:
+        recipe = unfitted(asked)
+        for line in (misspelt := list(_misspellings(recipe))):
+            print(line)  # at once, since it may be why the trial fails
+        trial, whole = _try_out(recipe)
+    except Refusal as refusal:
+        if str(refusal).endswith(TRY_CHECK):
+            raise Refusal(str(refusal).removesuffix(TRY_CHECK)) from None
+        raise
     mistakes = [f"{recipe.task}: {mistake}" for mistake in trial.mistakes.values()]
     direct = recipe.direct_use()
     lacking = [mistake for file in recipe.board_files for mistake in import_mistakes(file)]
@@ -62,7 +74,9 @@ def run(arguments: argparse.Namespace) -> None:
     elif mistake := allocation_mistake(recipe, trial):
         mistakes.append(mistake)
     in_subset = False
-    if direct:
+    if not trial.rewards_are_whole:
+        whole = False  # all else would only say so again
+    elif direct:
         print(*direct.doubts(), direct.limitation(), sep="\n")
     else:
         verdict, in_subset = _verdict_on_the_subset(recipe)
@@ -74,9 +88,22 @@ def run(arguments: argparse.Namespace) -> None:
             mistakes.append(f"{recipe.task}: step too slow: its work fits its period on no board.")
     for mistake in mistakes:
         print(mistake)
-    if mistakes:
-        raise Refusal(f"found {len(mistakes)} mistake{'s' * (len(mistakes) > 1)}")
+    if count := len(mistakes) + len(misspelt):
+        raise Refusal(f"found {count} mistake{'s' * (count > 1)}")
     print("No mistakes found." if whole else "No mistakes found in what could be checked.")
+
+
+def _misspellings(recipe: Recipe) -> Iterator[str]:
+    trees = list(recipe.own_trees().values())
+    model = model_file(recipe)
+    if model and model.suffix == ".py":
+        trees.append(tree_of(model))
+        yield from misspellings(rig_type(recipe), _public(Rig), trees)
+    yield from misspellings(recipe.task_type(), _public(Task) | {"ended", "doubtful"}, trees)
+
+
+def _public(base: type) -> set[str]:
+    return {name for name in dir(base) if not name.startswith("_")} - FINAL_METHODS
 
 
 def _try_out(recipe: Recipe) -> tuple[Trial, bool]:

@@ -28,6 +28,7 @@ from ..wiring.diagram import cautions, write_diagram
 from ..wiring.plan import add_wiring, leads
 from . import options
 
+_FIRST_LINE = "from learnling import Robot; Robot().help()"
 FORMS: dict[str, Form] = {"robot": "native", "agent": "agent", "none": "viper"}
 
 
@@ -124,6 +125,7 @@ def install(
         "native_obstacle": layout.get("reason") if layout else agent_obstacle(recipe),
         "timing": expected.as_json(),
         "timing_notes": expected.lines,
+        "failure": expected.failure,
         "pins": {str(lead): board.label(pin) for lead, pin in leads(session.task, wiring).items()},
         "direct_pins": {board.label(pin): place for pin, place in sorted(taken.items())},
         "doubts": doubts_on(board, direct) if direct else [],
@@ -185,6 +187,7 @@ def describe(report: dict[str, Any], arguments: argparse.Namespace) -> str:
         lines.append(f"The next Robot() starts from the weights of {arguments.load}.")
     if arguments.start:
         lines.append("Learning starts 5 seconds after each power-up.")
-    else:
-        lines.append("Next, run mpremote and type: from learnling import Robot; Robot().help()")
-    return "\n".join(lines)
+    elif not report["failure"]:
+        first = "copy the folder's files to the board, " if arguments.to else ""
+        lines.append(f"Next, {first}run mpremote and type: {_FIRST_LINE}")
+    return "\n".join(filter(None, (*lines, report["failure"])))

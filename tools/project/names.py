@@ -37,3 +37,21 @@ def overriding_mistakes(
                     continue
             how = "fill it in place, or choose" if name in owned and final else "choose"
             yield f"{path}:{node.lineno}: {base.__name__} already has `{name}`: {how} another name"
+
+
+def signature_mistakes(kind: type, base: type) -> Iterator[str]:
+    """Methods that cannot be called as learnling calls them."""
+    for path, definition in definitions(kind):
+        for node in definition.body:
+            if not isinstance(node, ast.FunctionDef):
+                continue
+            own, ours = (inspect.getattr_static(each, node.name, None) for each in (kind, base))
+            if inspect.isfunction(own) and inspect.isfunction(ours):
+                names = ours.__code__.co_varnames[: ours.__code__.co_argcount]
+                try:
+                    inspect.signature(own).bind(*names)
+                except TypeError:
+                    advice = f"{node.name} must take ({', '.join(names)})"
+                    if node.name == "__init__" and hasattr(base, "setup"):
+                        advice = "make your variables in `setup(self)`, and not in `__init__`"
+                    yield f"{path}:{node.lineno}: {advice}"

@@ -17,10 +17,11 @@ from .board_sources import TASK
 from .declarations import declaration_mistakes
 from .direct import DirectUse
 from .folder import folder_of, places
-from .names import overriding_mistakes
+from .names import overriding_mistakes, signature_mistakes
 from .own_parts import own_part_mistakes
 from .sources import source_in
 
+TRY_CHECK = ". `learnling check` may say more"
 TASK_OWNS = {"drive", "io", "observation", "random", "sense", "settings", "travel"}
 
 
@@ -58,7 +59,7 @@ def blame(path: Path, error: Exception) -> Exception:
         return Refusal(f"{path}: step must return the reward, a whole number")
     if isinstance(error, ModuleNotFoundError):
         return Refusal(f"{message}. If it is a driver, put its .py file beside the task")
-    return Refusal(message if place else f"{message}. `learnling check` may say more")
+    return Refusal(message if place else message + TRY_CHECK)
 
 
 def _raised_in(error: Exception) -> str:
@@ -114,6 +115,8 @@ def subclass_in[Base](path: Path, base: type[Base], owned: set[str]) -> type[Bas
     if len(found) != 1:
         raise Refusal(f"{path} must define one subclass of {base.__name__}, not {len(found)}")
     for mistake in overriding_mistakes(found[0], base, owned):
+        raise Refusal(mistake)
+    for mistake in signature_mistakes(found[0], base):
         raise Refusal(mistake)
     return found[0]
 

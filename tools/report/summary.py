@@ -49,6 +49,10 @@ def print_summary(title: str, runs: list[Run]) -> None:
         cells = [measure(values) for measure in measures.values()] if len(runs) > 1 else values  # type: ignore[operator]
         rows.append(["  " + name.replace("_", " "), *map(figure, cells)])
     print_table(rows)
+    firsts = [run.episodes[0].total for run in runs if run.episodes and run.episodes[0].learning]
+    if firsts and "score" in results:
+        meaning = "The score is an episode's mean return, with learning off."
+        print(f"{meaning} The first episode made {figure(statistics.median(firsts))}.")
 
 
 def medians_line(title: str, runs: list[dict[str, float]]) -> str:

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from learnling.errors import Refusal
 from learnling.parts import keys_of
-from learnling.runtime.session import OVER, RESETTING, REWARDED, STARTED
+from learnling.runtime.session import CHOSEN, OVER, RESETTING, REWARDED, STARTED
 from learnling.task import Task
 from learnling.trace.recorder import WORD
 
 from .chips import Chip, Edge, chip_type
 from .i2c_bus import buses_of
 from .rig import Rig
+from .vigil import Vigil
 
 if TYPE_CHECKING:
     from learnling.parts import Wiring
@@ -44,6 +45,7 @@ class Circuit:
         self.wiring = wiring
         self.microseconds = 0
         self.episode_began = 0
+        self.vigil = Vigil(rig.task)
         self.ahead: list[Callable[[int], None]] = []  # each hears of time before the rig does
         self.chips = [chip_type(part)(part, self) for part in rig.task.parts]
         self.leads: dict[int, tuple[Chip, str]] = {
@@ -105,6 +107,7 @@ class Circuit:
     def advance(self, microseconds: int) -> list[Edge]:
         """Let time pass, and return the edges that it brought, in order."""
         self.microseconds += microseconds
+        self.vigil.note_wait(microseconds)
         for advance in self.ahead:
             advance(microseconds)
         self.rig.advance(microseconds / 1e6)
@@ -114,6 +117,8 @@ class Circuit:
         """Follow the session's marks, scoring the last of the rig's episodes."""
         rig = self.rig
         episode = rig.episodes[-1]
+        if event != WORD:
+            self.vigil.watch("reset" if event == RESETTING else "step" if event == CHOSEN else "")
         if event == WORD:
             rig.on_trace_word(value)
         elif event == REWARDED:

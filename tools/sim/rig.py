@@ -47,6 +47,8 @@ class Inputs(dict[str, float]):
         }
 
     def __missing__(self, name: str) -> float:
+        if name not in self.unpulsed:
+            raise KeyError(f"no part is named {name}: choose from {', '.join(self.unpulsed)}")
         return self.unpulsed[name]
 
 

@@ -45,6 +45,10 @@ def _figure(
         _draw_signal(axes, trace, values)
         for bound in bounds or ():
             axes.axhline(bound, color="0.6", linewidth=0.8, linestyle=":")
+        if bounds:  # one wild value must not flatten the rest
+            spare, (low, high) = (bounds[1] - bounds[0]) / 2, axes.get_ylim()
+            if ((values >= bounds[0] - spare) & (values <= bounds[1] + spare)).mean() > 0.9:
+                axes.set_ylim(max(low, bounds[0] - spare), min(high, bounds[1] + spare))
         axes.set_ylabel(fill(label, 22), rotation=0, ha="right", va="center", parse_math=False)
         _mark_events(axes, trace)
     stack[-1].set_xlabel("seconds")
@@ -60,6 +64,7 @@ def _draw_signal(axes: Axes, trace: Trace, values: Floats) -> None:
         firsts = np.flatnonzero(np.diff(columns, prepend=-1))
         least, most = np.fmin.reduceat(values, firsts), np.fmax.reduceat(values, firsts)
         axes.vlines(time[firsts], least, most, "C0", linewidth=1, capstyle="projecting")
+        axes.plot(time[firsts], least, ".", markersize=1.5)  # where those have no length
         return
     starts = np.flatnonzero(trace.breaks())  # no line is drawn across one
     time, values = np.insert(time, starts, np.nan), np.insert(values, starts, np.nan)

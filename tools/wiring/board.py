@@ -83,6 +83,9 @@ def boards(family: str) -> dict[str, Board]:
 
 def board_named(name: str, family: str) -> Board:
     choices = boards(family)
+    if name.lower() in boards(other := "micropython" if family == "avr" else "avr"):
+        command = "avr" if other == "avr" else "deploy"
+        raise Refusal(f"unknown board for this command: for {name}, use `learnling {command}`")
     if name.lower() not in choices:
         raise unknown("board", name, choices)
     return choices[name.lower()]

@@ -152,13 +152,11 @@ class BeamMechanism(Task):
         rising = command * self.polarity > 0
         gap = self.high_stop - beam.value if rising else beam.value - self.low_stop
         self.run_motor(clamp(command, -FULL_SPEED, FULL_SPEED) if gap > _STOP_MARGIN else 0)
-        if abs(beam.value - self.anchor) > 2 * self.still:  # noise must not hide a jam
+        # Noise must not hide a jam, but a beam that only chatters about level has none.
+        if abs(beam.value - self.anchor) > 2 * self.still or abs(beam.change) > self.still:
             self.anchor = beam.value
             self.stalled = 0
-        # A sound beam stays put too, if gentle pushes undo the hard ones. So those count back.
-        elif abs(self.drive[MOTOR]) > FULL_SPEED * 3 // 4 or (
-            self.drive[MOTOR] and (self.stalled < 0 if rising else self.stalled > 0)
-        ):
+        elif abs(self.drive[MOTOR]) > FULL_SPEED * 3 // 4:
             self.stalled += 1 if rising else -1
             if abs(self.stalled) > _JAM_STEPS:
                 raise Fault("the angle stays put: the beam is jammed, unplugged or short of power")

@@ -3,7 +3,6 @@
 import secrets
 import shutil
 import zlib
-from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -105,9 +104,9 @@ def _traced_image(
         elif image.stack_bytes + STACK_MARGIN > stack_bytes:
             stack_bytes = image.stack_bytes + STACK_MARGIN
         else:
-            rows = tracer.rows_in(image, stack_bytes)
-            fits = rows >= LEAST_ROWS and image.flash_bytes <= flash_bytes
-            return replace(image, trace_rows=rows) if fits else None
+            image = tracer.counted_apart(image, stack_bytes)
+            fits = image.trace_rows >= LEAST_ROWS and image.flash_bytes <= flash_bytes
+            return image if fits else None
 
 
 def _memory(saving: bool) -> Any:

@@ -1,6 +1,7 @@
 """The firmware's tracer, whose rings take the RAM that is left over."""
 
 import zlib
+from dataclasses import replace
 from typing import Any
 
 from learnling.runtime.session import Session
@@ -43,7 +44,9 @@ class AvrTracer(Tracer):
         text = string(self.columns.encode())
         return {"TRACE_STAMP": f"{stamp}U", "STACK_BYTES": stack_bytes, "COLUMNS_TEXT": text}
 
-    def rows_in(self, image: Image, stack_bytes: int) -> int:
-        """Of each ring."""
+    def counted_apart(self, image: Image, stack_bytes: int) -> Image:
+        """A robot that needs the room is built without, so its arrays are not among the data."""
+        arrays = sum(len(bytes(array)) for array in self.shared.values())
         spare = RAM_BYTES - image.data_bytes - stack_bytes - _HEAD_BYTES
-        return spare // 2 // len(bytes(self.taken))
+        rows = spare // 2 // len(bytes(self.taken))
+        return replace(image, data_bytes=image.data_bytes - arrays, trace_rows=rows)

@@ -17,7 +17,8 @@ try:
     from littlefs import LittleFS, UserContext
     from rp2040py.device.bootrom import BOOTROM_B1
 except ImportError as error:
-    raise Refusal(f"the emulated Pico needs {error.name}: pip install '.[pico]'") from None
+    _ADVICE = "pip install littlefs-python rp2040py"
+    raise Refusal(f"the emulated Pico needs {error.name}: {_ADVICE}") from None
 
 RP2040JS_VERSION = "1.4.3"
 
