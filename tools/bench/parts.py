@@ -33,7 +33,7 @@ LONGER = 10
 # Each on a small input and then on a large one. They run in turn in one folder.
 COMMANDS = (
     "--help",
-    "settings",
+    "settings arm",
     "sim arm",
     "sim beam",
     "sim furuta",
@@ -53,6 +53,7 @@ COMMANDS = (
     "deploy furuta --board pico --to large",
 )
 AVR_COMMANDS = ("avr arm --board uno --out small", "avr twowheel --board uno --out large")
+_REFUSED = 2
 TYPED = b"from learnling import Robot\nRobot().learn(5)\n"
 
 
@@ -156,25 +157,22 @@ def learning(_: list[str]) -> Iterator[Row]:
 
 
 def commands(targets: list[str]) -> Iterator[Row]:
-    """Each command from start to finish, in a new process: with an empty cache, and again."""
+    """Each command in a new process, twice, from an empty cache. A blank lacks an extra."""
     lines = [*COMMANDS, *(f"sim arm --runtime {name}" for name in targets if name in MODULES)]
     lines += AVR_COMMANDS if "avr" in targets else ()
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | {"XDG_CACHE_HOME": folder}
+        environment = os.environ | {"XDG_CACHE_HOME": os.path.join(folder, "cache")}
         for line in lines:
             command = [sys.executable, "-m", "learnling_tools", *line.split()]
             seconds = {}
             for turn in ("first", "again"):
                 began = time.perf_counter()
-                subprocess.run(
-                    command,
-                    cwd=folder,
-                    env=environment,
-                    input=TYPED,
-                    check=True,
-                    capture_output=True,
+                done = subprocess.run(
+                    command, cwd=folder, env=environment, input=TYPED, capture_output=True
                 )
-                seconds[f"{turn} seconds"] = time.perf_counter() - began
+                if done.returncode != _REFUSED:
+                    done.check_returncode()
+                    seconds[f"{turn} seconds"] = time.perf_counter() - began
             yield f"learnling {line}", seconds
 
 

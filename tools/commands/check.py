@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
@@ -20,7 +21,7 @@ from ..check.wandering import stand_in_rig
 from ..choice.fitting import unfitted
 from ..choice.survey import every_board
 from ..deploy.bundle import user_files
-from ..native.robots import agent_obstacle
+from ..native.robots import agent_obstacle, is_heavy
 from ..project.absent import Unanswered
 from ..project.beside import Modules
 from ..project.folder import folder_of
@@ -144,6 +145,14 @@ def _watched_modules(recipe: Recipe) -> list[ModuleType]:
 
 
 def _verdict_on_the_subset(recipe: Recipe) -> tuple[str, bool]:
+    if not recipe.agent_file and is_heavy(recipe.agent_type()):
+        # It keeps to the subset, and takes far longer to follow than any task.
+        of_task = {parameter.name for parameter in recipe.task_type().PARAMETERS}
+        settings = {name: to for name, to in recipe.settings.items() if name in of_task}
+        light = replace(recipe, agent="auto", settings=settings, load=None)
+        with suppress(Refusal):
+            light.build()
+            recipe = light
     try:
         session, _ = wired_session(recipe, plain_wiring(recipe.build().task))
         check_subset(session)

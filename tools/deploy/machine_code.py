@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from learnling.runtime.replay import problem_of, replay
 
 from ..native.blueprint import Blueprint, declaration, whole_robot
 from ..native.cache import built, folder_for
-from ..native.mpy import FILES, PROCESSORS, write_module
+from ..native.mpy import FILES, PROCESSORS, warming_for, write_module
 from ..native.robots import blueprint_of, is_heavy, is_repeatable
 from ..project.recipe import Recipe
 from ..sim.intermediary import Intermediary
@@ -66,7 +67,7 @@ def _shell_of(agent: Agent) -> dict[str, object]:
 
 
 def machine_code(recipe: Recipe, wiring: Wiring, architecture: str) -> dict[str, bytes]:
-    blueprint = blueprint_of(recipe, wiring, whole_robot)
+    blueprint = blueprint_of(recipe, wiring, whole_robot, partial(warming_for, architecture))
     run: Any = _KnownRun(replace(recipe, seed=0, load=None).build().agent)
     replay(run)
     known = {PATHS[-1]: b"\n".join([*run.lines, b"[]", bytes(run.weights)])}

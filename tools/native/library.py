@@ -14,7 +14,7 @@ from learnling.runtime.twin import Twin
 
 from .blueprint import Blueprint
 from .cache import built, folder_for
-from .zig import build
+from .zig import build, warming
 
 FILE = "robot" + {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
 # A cache can be shared by several computers, so nothing is built for this processor alone.
@@ -25,6 +25,7 @@ FLAGS = (
     "-mcpu=baseline",
     '-DINTERPRETER="cpython.h"',
 )
+warming_for_library = partial(warming, FILE, *FLAGS)
 _FUNCTIONS = (
     *("Py_IncRef", "Py_DecRef", "PyErr_Clear", "PyErr_Occurred", "PyLong_AsLongLong"),
     *("PyLong_FromLong", "PyBytes_FromString", "PyObject_IsTrue", "PyObject_GetAttr"),

@@ -4,6 +4,7 @@ import ast
 import re
 import tempfile
 from array import array
+from contextlib import AbstractContextManager
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from learnling.errors import Fault
 
 from ..translate.c_names import SUPPORT
-from .zig import HERE, build, sections_of
+from .zig import HERE, build, sections_of, warming
 
 FILES = ("learnling_code.mpy", "messages")  # the module, and its faults' texts with their zeros
 FORMAT = (6, 3)  # the version and the subversion, which names the table of micropython.h
@@ -98,6 +99,10 @@ def _without_messages(source: str) -> tuple[str, bytes]:
 
     source = source.replace('#include "integers.h"', SUPPORT)
     return re.sub(r'\bFAULT\(("[^"\n]*")\);', place, source), bytes(texts)
+
+
+def warming_for(architecture: str) -> AbstractContextManager[None]:
+    return warming("module", *_SMALL, *PROCESSORS[architecture].flags, *_MODULE)
 
 
 def write_module(source: str, architecture: str, target: Path) -> None:

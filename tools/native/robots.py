@@ -3,6 +3,7 @@
 import ast
 import inspect
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -75,7 +76,12 @@ def blueprint_folder(recipe: Recipe, wiring: Wiring, planner: Planner) -> Path:
     return folder_for(planner.__name__, choices, sources, settings, wiring)
 
 
-def blueprint_of(recipe: Recipe, wiring: Wiring, planner: Planner) -> Blueprint:
+def blueprint_of(
+    recipe: Recipe,
+    wiring: Wiring,
+    planner: Planner,
+    meanwhile: Callable[[], AbstractContextManager[object]] = nullcontext,
+) -> Blueprint:
     """It serves any seed and any weights. Its layout's `reason` says why the task is left out."""
     fresh = replace(recipe, seed=0, load=None)
 
@@ -83,7 +89,7 @@ def blueprint_of(recipe: Recipe, wiring: Wiring, planner: Planner) -> Blueprint:
         session = fresh.build()
         try:
             fresh.require_only_parts()
-            with blaming(recipe.task_file):
+            with blaming(recipe.task_file), meanwhile():
                 return planner(session, wiring)
         except Refusal as reason:
             blueprint = agent_alone(fresh.build().agent)

@@ -2,8 +2,12 @@
 
 import subprocess
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+lazy from concurrent.futures import ThreadPoolExecutor
 
 lazy from elftools.elf.constants import SH_FLAGS
 lazy from elftools.elf.elffile import ELFFile
@@ -33,6 +37,14 @@ def build(source: str, output: Path, *flags: str) -> None:
         lines = done.stderr.splitlines() or ["it gave no reason"]
         reason = next((line for line in lines if "error" in line), lines[-1])
         raise Fault(f"the C compiler failed: {reason}")
+
+
+@contextmanager
+def warming(name: str, *flags: str) -> Iterator[None]:
+    """For its first build the compiler makes a library of its own. It can do that meanwhile."""
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as pool:
+        pool.submit(build, "", Path(folder, name), *flags)  # the real build reports any failure
+        yield
 
 
 def sections_of(path: Path) -> tuple[dict[str, bytes], list[tuple[int, str]]]:

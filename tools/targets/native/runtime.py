@@ -2,18 +2,21 @@
 
 import sys
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from learnling.runtime.linking import MARK, connect, give
 from learnling.runtime.twin import WHOLE, Twin
 
 from ...native.accelerator import Accelerator
-from ...native.blueprint import loop_alone
-from ...native.library import build_library, twin_of
+from ...native.blueprint import Blueprint, loop_alone
+from ...native.library import build_library, twin_of, warming_for_library
 from ...native.robots import blueprint_folder, blueprint_of
 from ...project.recipe import Recipe
 from ...sim.circuit import plain_wiring
 from ..host.runtime import CPython
+
+if TYPE_CHECKING:
+    from learnling.parts import Wiring
 
 
 @cache
@@ -21,11 +24,15 @@ def _say_once(line: str) -> None:
     print(line, file=sys.stderr)
 
 
+def _loop_of(recipe: Recipe, wiring: Wiring) -> Blueprint:
+    return blueprint_of(recipe, wiring, loop_alone, warming_for_library)
+
+
 class Native(CPython):
     @staticmethod
     def prepare(recipe: Recipe) -> None:
         """Build it now, or each of a sweep's processes would."""
-        blueprint = blueprint_of(recipe, plain_wiring(recipe.build().task), loop_alone)
+        blueprint = _loop_of(recipe, plain_wiring(recipe.build().task))
         build_library(blueprint)
         if reason := blueprint.layout.get("reason"):
             _say_once(f"Only the agent is machine code, since {reason}")
@@ -41,7 +48,7 @@ class Native(CPython):
         return Accelerator(self.session.agent, folder, self.hand_over, insist=True)
 
     def hand_over(self) -> Twin:
-        twin = twin_of(blueprint_of(self.recipe, self.circuit.wiring, loop_alone), self.session)
+        twin = twin_of(_loop_of(self.recipe, self.circuit.wiring), self.session)
         if twin.most == WHOLE:
             connect(twin.compiled, twin.layout, self.hardware.board)
             give(twin.compiled, MARK, self.circuit.mark)
