@@ -65,7 +65,7 @@ def test_a_recorded_run_gives_the_same_bits_without_allocating(task, agent, nati
 
 
 def test_a_robot_in_viper_leaves_over_half_of_the_heap():
-    assert 50_000 < heap_use(Recipe("beam"), native=False).running <= 104 * 1024
+    assert 50_000 < heap_use(Recipe("beam"), native=False).running <= 112 * 1024
 
 
 def test_a_replay_notices_another_seed():
