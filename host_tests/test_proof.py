@@ -72,7 +72,8 @@ def test_the_known_runs_call_every_kernel_of_the_agents():
                 replay(build(agent_class(agent), problem))
     finally:
         sys.setprofile(None)
-    assert {name for _, name in set(kernels()) - called} == {"beat", "_set_divider"}  # on registers
+    on_registers, of_the_trace = {"beat", "_set_divider"}, {"spell", "_copy"}
+    assert {name for _, name in set(kernels()) - called} == on_registers | of_the_trace
 
 
 @pytest.mark.tier("micropython")

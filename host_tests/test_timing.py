@@ -208,7 +208,7 @@ def test_a_task_that_faults_on_made_up_readings_is_still_built(busy, tmp_path):
     path = busy("self.tick(); self.observation[0] = 5 // (self.count - 9)")
     status, out, _ = learnling("avr", path, "--out", tmp_path / "build")
     assert status == 0
-    assert "so they were not timed" in out
+    assert out.splitlines()[-1].startswith("WARNING: its steps failed when tried here")
 
 
 def test_deploy_judges_the_form_that_it_has_built(segway, tmp_path):
