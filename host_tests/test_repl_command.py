@@ -109,6 +109,8 @@ def test_ctrl_c_at_a_terminal_pauses_and_saves(tmp_path):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         cwd=tmp_path,
+        # A run in the background has SIGINT ignored, and would pass that on.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         os.write(ours, b"robot = Robot()\nrobot.learn()\n")
         assert any(b"episode 3 " in line for line in process.stdout)
