@@ -123,9 +123,7 @@ class Fitter:
         """It takes a translation to find out."""
         if not self.recipe.task_file:
             return "native"
-        own = Declared.by(self.recipe.task_type()).settings
-        settings = {name: to for name, to in self.recipe.settings.items() if name in own}
-        plain = Recipe(self.recipe.task, settings=settings)
+        plain = Recipe(self.recipe.task, settings=self.recipe.task_settings())
         try:
             layout = blueprint_of(plain, plain_wiring(plain.build().task), loop_alone).layout
         except Fault, Refusal, OSError:

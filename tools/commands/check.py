@@ -147,9 +147,7 @@ def _watched_modules(recipe: Recipe) -> list[ModuleType]:
 def _verdict_on_the_subset(recipe: Recipe) -> tuple[str, bool]:
     if not recipe.agent_file and is_heavy(recipe.agent_type()):
         # It keeps to the subset, and takes far longer to follow than any task.
-        of_task = {parameter.name for parameter in recipe.task_type().PARAMETERS}
-        settings = {name: to for name, to in recipe.settings.items() if name in of_task}
-        light = replace(recipe, agent="auto", settings=settings, load=None)
+        light = replace(recipe, agent="auto", settings=recipe.task_settings(), load=None)
         with suppress(Refusal):
             light.build()
             recipe = light

@@ -92,6 +92,11 @@ class Recipe:
     def having(self, **settings: float) -> Recipe:
         return replace(self, settings=self.settings | settings)
 
+    def task_settings(self) -> dict[str, float]:
+        """Its settings, less the agent's."""
+        names = {parameter.name for parameter in self.task_type().PARAMETERS}
+        return {name: to for name, to in self.settings.items() if name in names}
+
     def maker(self) -> str | None:
         """The agent that made its checkpoint, if it has one from an agent of ours."""
         if not self.load:

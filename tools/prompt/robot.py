@@ -130,9 +130,7 @@ class SimulatedRobot(Robot):
             recipe = Recipe(task)
         deployed = recipe.agent_type().name if recipe.agent_file else recipe.agent
         if agent not in (None, "auto", deployed):
-            of_task = {parameter.name for parameter in own.PARAMETERS}
-            kept = {name: value for name, value in recipe.settings.items() if name in of_task}
-            recipe = replace(recipe, agent=str(agent), settings=kept, load=None)
+            recipe = replace(recipe, agent=str(agent), settings=recipe.task_settings(), load=None)
         return replace(recipe.having(**settings), seed=seed)
 
     def mark(self, event: int, value: int) -> None:
